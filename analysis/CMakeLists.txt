@@ -1,0 +1,1 @@
+onnxlens_layer(analysis FOLDERS src LINKS onnxlens::schema)

@@ -1,0 +1,1 @@
+onnxlens_layer(edit FOLDERS src LINKS onnxlens::schema)

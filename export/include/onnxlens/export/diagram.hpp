@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <onnxlens/analysis/roles.hpp>
+#include <onnxlens/schema/ids.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What a picture shows, before it has positions. All text is `printable`, and short except in tooltips.
+namespace onnxlens::exporter {
+
+enum class BoxId : std::uint32_t {};
+
+enum class BoxKind : std::uint8_t {
+  op,     ///< One operator.
+  block,  ///< A closed group.
+  frame,  ///< An open group, drawn around the boxes whose parent it is.
+  input,
+  output,
+  junction,  ///< A dot or, with a label, a tag that edges pass through.
+};
+
+struct Box {
+  BoxKind kind = BoxKind::op;
+  analysis::Family family = analysis::Family::other;  ///< Gives the colour.
+  std::string label{};
+  std::vector<std::string> lines{};         ///< Small print under the label; for a frame, beside it.
+  std::string tooltip{};                    ///< May have several lines.
+  std::string symbol{};                     ///< Such as "+": a small circle with this stands for the box.
+  std::string mark{};                       ///< Such as "int8": a badge on the box.
+  BoxId parent = no<BoxId>;                 ///< A frame, with a lower id.
+  std::uint32_t repeat = 1;                 ///< Above 1, "×N" follows the label.
+  std::vector<NodeId> nodes{};              ///< Of all copies.
+  std::vector<std::string_view> tensors{};  ///< Of an input or output: names, as the model has them.
+  double parameters = 0;                    ///< Of all copies.
+  double macs = 0;                          ///< Of all copies.
+  bool highlighted = false;
+};
+
+enum class EdgeKind : std::uint8_t {
+  plain,
+  main,    ///< On the path of the model's work, which should run straight.
+  side,    ///< Dashed: a mask, a table or a condition.
+  unseen,  ///< The link between two tags.
+};
+
+/// Either end may be a frame that lists a node of its own, such as an If. An invalid model may have cycles.
+struct Edge {
+  BoxId from;
+  BoxId to;
+  EdgeKind kind = EdgeKind::plain;
+  std::string label{};  ///< The tensor's shape, where it is worth saying.
+  std::string tooltip{};
+};
+
+struct Diagram {
+  std::string title;
+  std::string subtitle;
+  /// Apart from inputs and outputs, boxes stand in the order of the data's flow, and those of one frame together.
+  IdVector<BoxId, Box> boxes;
+  std::vector<Edge> edges;     ///< At most one for each pair of boxes.
+  std::vector<NodeId> hidden;  ///< The nodes of the main graph that no box lists.
+};
+
+}  // namespace onnxlens::exporter

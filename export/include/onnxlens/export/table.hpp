@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <onnxlens/export/output.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace onnxlens::exporter {
+
+enum class Align : std::uint8_t { left, right };
+
+struct Column {
+  std::string_view title;
+  Align align = Align::left;
+};
+
+/// Rows in aligned columns. Cells may hold any bytes: they are escaped when written.
+class Table {
+ public:
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+  /// Missing cells are empty.
+  void add(std::vector<std::string> cells);
+  [[nodiscard]] bool empty() const { return cells_.empty(); }
+
+  /// Leaves out the line of titles if they are all empty, and any column without content.
+  void write_text(Output& output, std::string_view indent = {}) const;
+  void write_markdown(Output& output) const;
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::string> cells_;  // Row by row, printable.
+};
+
+/// Any bytes as one line of Markdown that shows just that text, in a table too.
+std::string markdown_text(std::string_view bytes);
+
+}  // namespace onnxlens::exporter

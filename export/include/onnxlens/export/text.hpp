@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// Text and numbers for people. Everything that comes from a model passes `printable` first.
+namespace onnxlens::exporter {
+
+/// Valid UTF-8: other bytes become `\xNN`.
+std::string valid_utf8(std::string_view bytes);
+
+/// One line that is safe in a terminal and in XML: also control characters, line breaks, direction
+/// overrides and noncharacters become `\xNN` for each of their bytes.
+std::string printable(std::string_view bytes);
+
+/// The columns that valid UTF-8 takes in a terminal.
+std::size_t display_width(std::string_view text);
+
+/// `printable` in at most `width` columns, with … in place of the middle.
+std::string shortened(std::string_view bytes, std::size_t width);
+
+/// 25,530,472
+std::string with_commas(std::uint64_t number);
+
+/// Three significant digits: 512, 25.5 M, 4.09 G.
+std::string short_count(double number);
+
+/// Three significant digits, in powers of 1,000: 512 B, 102 MB.
+std::string short_bytes(std::uint64_t bytes);
+
+/// "1 node", "2,311 nodes"
+std::string counted(std::uint64_t count, std::string_view noun);
+
+}  // namespace onnxlens::exporter

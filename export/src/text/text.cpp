@@ -1,0 +1,119 @@
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <onnxlens/export/text.hpp>
+#include <onnxlens/wire/concat.hpp>
+#include <span>
+
+namespace onnxlens::exporter {
+namespace {
+
+/// Calls `use` with each character and its bytes. A byte that is not UTF-8 comes alone, as -1.
+template <class Use>
+void for_each_character(std::string_view bytes, Use use) {
+  while (!bytes.empty()) {
+    utf8proc_int32_t character = -1;
+    const auto size =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()), std::ssize(bytes), &character);
+    const std::string_view encoded = bytes.substr(0, size > 0 ? static_cast<std::size_t>(size) : 1);
+    use(size > 0 ? character : -1, encoded);
+    bytes.remove_prefix(encoded.size());
+  }
+}
+
+bool is_plain_ascii(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+template <class Keeps>
+std::string escape_unless(std::string_view bytes, Keeps keeps) {
+  if (is_plain_ascii(bytes)) return std::string{bytes};
+  std::string text;
+  for_each_character(bytes, [&](utf8proc_int32_t character, std::string_view encoded) {
+    if (character >= 0 && keeps(character)) return append(text, encoded);
+    constexpr std::string_view digits = "0123456789abcdef";
+    for (const unsigned char byte : encoded) append(text, "\\x", digits[byte >> 4], digits[byte & 15]);
+  });
+  return text;
+}
+
+bool is_printable(utf8proc_int32_t character) {
+  const utf8proc_property_t* const property = utf8proc_get_property(character);
+  const int category = property->category;
+  const int direction = property->bidi_class;
+  const bool breaks =
+      category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
+  const bool steers = category == UTF8PROC_CATEGORY_CF && direction != UTF8PROC_BIDI_CLASS_BN;
+  return !breaks && !steers && (character & 0xfffe) != 0xfffe;
+}
+
+std::size_t columns_of(utf8proc_int32_t character) {
+  return character < 0 ? 1 : static_cast<std::size_t>(utf8proc_charwidth(character));
+}
+
+std::string scaled(double number, std::span<const std::string_view> units) {
+  std::size_t unit = 0;
+  for (; number >= 999.5 && unit + 1 < units.size(); ++unit) number /= 1000;
+  std::array<char, 32> digits{};
+  char* const end =
+      std::to_chars(digits.data(), digits.data() + digits.size(), number, std::chars_format::general, 3).ptr;
+  return concat(std::string_view{digits.data(), end}, units[unit]);
+}
+
+}  // namespace
+
+std::string valid_utf8(std::string_view bytes) {
+  return escape_unless(bytes, [](utf8proc_int32_t) { return true; });
+}
+
+std::string printable(std::string_view bytes) { return escape_unless(bytes, is_printable); }
+
+std::size_t display_width(std::string_view text) {
+  if (is_plain_ascii(text)) return text.size();
+  std::size_t width = 0;
+  for_each_character(text, [&](utf8proc_int32_t character, std::string_view) { width += columns_of(character); });
+  return width;
+}
+
+std::string shortened(std::string_view bytes, std::size_t width) {
+  // Combining marks take no columns, so the bytes are bounded too.
+  const std::size_t most = 8 * width;
+  std::string text = bytes.size() > most ? concat(printable(bytes.substr(0, most / 2)), "…",
+                                                  printable(bytes.substr(bytes.size() - most / 2)))
+                                         : printable(bytes);
+  const std::size_t total = display_width(text);
+  if (total <= width) return text;
+  std::string head;
+  std::string tail;
+  std::size_t before = 0;
+  for_each_character(text, [&](utf8proc_int32_t character, std::string_view encoded) {
+    if (total - before < width - width / 2) tail += encoded;
+    before += columns_of(character);
+    if (before <= width / 2) head += encoded;
+  });
+  return concat(head, "…", tail);
+}
+
+std::string with_commas(std::uint64_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t at = text.size(); at > 3;) text.insert(at -= 3, 1, ',');
+  return text;
+}
+
+std::string short_count(double number) {
+  static constexpr std::array<std::string_view, 7> units{"", " k", " M", " G", " T", " P", " E"};
+  return scaled(number, units);
+}
+
+std::string short_bytes(std::uint64_t bytes) {
+  static constexpr std::array<std::string_view, 7> units{" B", " kB", " MB", " GB", " TB", " PB", " EB"};
+  return scaled(static_cast<double>(bytes), units);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return concat(with_commas(count), ' ', noun, count == 1 ? "" : "s");
+}
+
+}  // namespace onnxlens::exporter

@@ -1,0 +1,1 @@
+onnxlens_layer(schema FOLDERS src LINKS onnxlens::wire)

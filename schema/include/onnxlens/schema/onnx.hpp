@@ -1,0 +1,18 @@
+#pragma once
+
+#include <onnxlens/schema/model.hpp>
+#include <onnxlens/schema/options.hpp>
+#include <onnxlens/wire/bytes.hpp>
+#include <onnxlens/wire/error.hpp>
+#include <string>
+
+namespace onnxlens::schema::onnx {
+
+/// Opens an ONNX file, or standard input for `-`. It checks the encoding of the whole structure and
+/// reads no weights. A model that is well encoded but invalid opens too.
+Result<Model> open(const std::string& path, const OpenOptions& options = {});
+
+/// The same for bytes in memory. `path` says where they came from, if from a file.
+Result<Model> read(wire::Bytes bytes, const OpenOptions& options = {}, std::string path = {});
+
+}  // namespace onnxlens::schema::onnx

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <onnxlens/schema/attribute.hpp>
+#include <onnxlens/schema/ids.hpp>
+#include <onnxlens/schema/tensor.hpp>
+#include <onnxlens/schema/type.hpp>
+#include <onnxlens/wire/bytes.hpp>
+#include <onnxlens/wire/error.hpp>
+#include <onnxlens/wire/small_vector.hpp>
+#include <string_view>
+#include <vector>
+
+namespace onnxlens::schema {
+
+/// The text of one node. An empty input or output is an optional one that is left out.
+struct Node {
+  std::string_view name;
+  std::string_view domain;  ///< As the file spells it; compare with `Operator::domain`.
+  SmallVector<std::string_view, 6> inputs;
+  SmallVector<std::string_view, 3> outputs;
+  std::string_view doc;
+  SmallVector<Property, 6> metadata;
+  SmallVector<std::string_view, 1> configurations;  ///< The device configurations that shard it.
+};
+
+/// What a file format implements: it decodes one entry of the `Index` on demand. The structure was
+/// checked when the index was built, so only payloads can fail. Calls may come from several threads.
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  Source(Source&&) = delete;
+  Source& operator=(Source&&) = delete;
+  virtual ~Source() = default;
+
+  [[nodiscard]] virtual Node node(NodeId id) const = 0;
+  [[nodiscard]] virtual std::string_view attribute_name(AttributeId id) const = 0;
+  [[nodiscard]] virtual Attribute attribute(AttributeId id) const = 0;
+  [[nodiscard]] virtual std::string_view declaration_name(DeclarationId id) const = 0;
+  [[nodiscard]] virtual Declaration declaration(DeclarationId id) const = 0;
+  [[nodiscard]] virtual Tensor tensor(TensorId id) const = 0;
+  [[nodiscard]] virtual std::vector<Property> tensor_metadata(TensorId id) const = 0;
+  /// The elements of a numeric tensor with `Storage::typed`, packed as raw data would be.
+  [[nodiscard]] virtual Result<wire::Bytes> typed_data(TensorId id) const = 0;
+  [[nodiscard]] virtual std::vector<std::string_view> strings(TensorId id) const = 0;
+};
+
+}  // namespace onnxlens::schema

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <onnxlens/schema/element_type.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace onnxlens::schema {
+
+/// One entry of a model's, graph's, node's or tensor's metadata.
+struct Property {
+  std::string_view key;
+  std::string_view value;
+  bool operator==(const Property&) const = default;
+};
+
+/// A dimension as the file declares it: a size, which may be negative, a name, or neither.
+struct Dimension {
+  std::optional<std::int64_t> size{};
+  std::string_view name{};
+  std::string_view denotation{};
+  bool operator==(const Dimension&) const = default;
+};
+
+enum class TypeKind : std::uint8_t { unknown, tensor, sparse_tensor, sequence, map, optional, opaque };
+
+/// A type as the file declares it.
+struct Type {
+  TypeKind kind = TypeKind::unknown;
+  ElementType element = ElementType::undefined;   ///< Of a tensor, or of a map's keys.
+  std::optional<std::vector<Dimension>> shape{};  ///< Nothing if the rank is unknown.
+  std::vector<Type> inner{};                      ///< At most one: what a sequence, optional or map holds.
+  std::string_view denotation{};
+  std::string_view opaque_domain{};
+  std::string_view opaque_name{};
+
+  [[nodiscard]] bool is_tensor() const { return kind == TypeKind::tensor || kind == TypeKind::sparse_tensor; }
+};
+
+/// ONNX Runtime's spelling, such as "seq(map(int64,tensor(float)))".
+std::string to_string(const Type& type);
+
+/// What the file says of an input, an output or an inner value.
+struct Declaration {
+  std::string_view name;
+  Type type;
+  bool has_type = false;
+  std::string_view doc;
+  std::vector<Property> metadata;
+};
+
+}  // namespace onnxlens::schema

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <mutex>
+#include <onnxlens/schema/model.hpp>
+#include <onnxlens/wire/hash.hpp>
+#include <unordered_set>
+#include <utility>
+
+namespace onnxlens::schema {
+
+struct Model::State {
+  wire::Bytes file;
+  Index index;
+  std::unique_ptr<const Source> source;
+  std::string path;
+  Limits limits;
+  ExternalFiles external_files;
+  std::once_flag wiring_built{};
+  std::optional<Wiring> wiring{};
+};
+
+Model::Model(wire::Bytes file, Index index, std::unique_ptr<const Source> source, std::string path,
+             const OpenOptions& options)
+    : state_(new State{
+          std::move(file), std::move(index), std::move(source), path, options.limits, {std::move(path), options}}),
+      index_(&state_->index),
+      source_(state_->source.get()) {}
+
+const std::string& Model::path() const { return state_->path; }
+const wire::Bytes& Model::file() const { return state_->file; }
+const Limits& Model::limits() const { return state_->limits; }
+const ExternalFiles& Model::external_files() const { return state_->external_files; }
+
+const Wiring& Model::wiring() const {
+  std::call_once(state_->wiring_built, [this] { state_->wiring.emplace(*this); });
+  return *state_->wiring;
+}
+
+std::optional<std::int64_t> Model::opset_version(std::string_view domain, GraphId graph) const {
+  // Of several imports of one domain, onnx and ONNX Runtime both take the last.
+  const auto last_in = [&](const std::vector<Opset>& opsets) -> std::optional<std::int64_t> {
+    const auto found = std::ranges::find(opsets.rbegin(), opsets.rend(), domain, &Opset::domain);
+    return found == opsets.rend() ? std::nullopt : std::optional{found->version};
+  };
+  if (const FunctionId owner = index_->graphs[graph].function; exists(owner)) {
+    if (const std::optional<std::int64_t> version = last_in(function(owner).opsets)) return version;
+  }
+  // Imports came with IR 3; earlier files use the first version of ai.onnx.
+  if (header().opsets.empty() && domain.empty() && header().ir_version.value_or(3) < 3) return 1;
+  return last_in(header().opsets);
+}
+
+std::vector<DeclarationId> Model::required_inputs() const {
+  std::unordered_set<std::string_view, wire::TextHash> required;
+  for (const DeclarationId id : graph().inputs) required.insert(declaration_name(id));
+  for (const TensorId id : graph().initializers) required.erase(tensor(id).name);
+  std::vector<DeclarationId> inputs = graph().inputs;
+  std::erase_if(inputs, [&](DeclarationId id) { return !required.contains(declaration_name(id)); });
+  return inputs;
+}
+
+GraphId Model::graph_of(NodeId id) const {
+  if (graph().nodes.contains(id)) return main_graph;
+  const auto after = std::ranges::upper_bound(index_->graphs, id, {}, [](const Graph& each) { return each.nodes[0]; });
+  return to_id<GraphId>(static_cast<std::size_t>(after - index_->graphs.begin()) - 1);
+}
+
+IdRange<GraphId> Model::bodies(NodeId id) const {
+  const auto found = std::ranges::lower_bound(index_->bodies, id, {}, [](const auto& entry) { return entry.first; });
+  return found != index_->bodies.end() && found->first == id ? found->second : IdRange<GraphId>{};
+}
+
+std::vector<PathStep> Model::path_to(NodeId id) const {
+  std::vector<PathStep> steps;
+  for (std::string_view attribute; exists(id);) {
+    const Graph& around = graph(graph_of(id));
+    steps.push_back({around.nodes.position(id), attribute});
+    id = around.owner;
+    if (exists(id)) attribute = attribute_name(around.attribute);
+  }
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+std::optional<Attribute> Model::attribute(NodeId id, std::string_view name) const {
+  for (const AttributeId each : attributes(id)) {
+    if (attribute_name(each) == name) return attribute(each);
+  }
+  return std::nullopt;
+}
+
+Result<wire::Bytes> Model::data(TensorId id) const {
+  const Tensor stored = tensor(id);
+  const auto fault = [&](ErrorKind kind, const std::string& cause) {
+    return Error{kind, "tensor " + std::string{stored.name} + " " + cause};
+  };
+  if (stored.storage == Storage::sparse) return fault(ErrorKind::failed, "is sparse");
+  if (traits(stored.type).bits == 0) return fault(ErrorKind::failed, "does not hold numbers of a known type");
+  const std::optional<std::uint64_t> needed = stored.bytes();
+  if (!needed) return fault(ErrorKind::malformed, "has a negative dimension, or a size that overflows");
+
+  Result<wire::Bytes> bytes = file().slice(stored.raw);
+  if (stored.storage == Storage::typed) bytes = source_->typed_data(id);
+  if (stored.storage == Storage::external) {
+    ExternalRange range = stored.external;
+    range.length = range.length.value_or(*needed);
+    bytes = external_files().bytes(range);
+  }
+  if (bytes && bytes->size() != *needed) {
+    return fault(ErrorKind::malformed,
+                 "holds " + std::to_string(bytes->size()) + " bytes, but its shape needs " + std::to_string(*needed));
+  }
+  return bytes;
+}
+
+}  // namespace onnxlens::schema

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <onnxlens/schema/source.hpp>
+#include <onnxlens/wire/reader.hpp>
+#include <utility>
+
+#include "locations.hpp"
+
+namespace onnxlens::schema::onnx {
+
+/// Decodes single entries of an indexed ONNX file.
+class Decoder final : public Source {
+ public:
+  Decoder(wire::Bytes file, Locations locations) : file_(std::move(file)), locations_(std::move(locations)) {}
+
+  [[nodiscard]] Node node(NodeId id) const override;
+  [[nodiscard]] std::string_view attribute_name(AttributeId id) const override;
+  [[nodiscard]] Attribute attribute(AttributeId id) const override;
+  [[nodiscard]] std::string_view declaration_name(DeclarationId id) const override;
+  [[nodiscard]] Declaration declaration(DeclarationId id) const override;
+  [[nodiscard]] Tensor tensor(TensorId id) const override;
+  [[nodiscard]] std::vector<Property> tensor_metadata(TensorId id) const override;
+  [[nodiscard]] Result<wire::Bytes> typed_data(TensorId id) const override;
+  [[nodiscard]] std::vector<std::string_view> strings(TensorId id) const override;
+
+  [[nodiscard]] const Locations& locations() const { return locations_; }
+
+  /// A reader that stands on the field with its tag at `tag`.
+  [[nodiscard]] wire::Reader field_at(const std::byte* tag) const {
+    wire::Reader reader{{tag, std::to_address(file_.span().end())}};
+    reader.next();
+    return reader;
+  }
+
+  /// Calls `use` with a reader on each field of a TensorProto; for a sparse tensor, of its values.
+  template <class Use>
+  void for_each_tensor_field(TensorId id, Use use) const {
+    const TensorLocation& location = locations_.tensors[id];
+    const auto read = [&](wire::ByteSpan message) {
+      for (wire::Reader reader{message}; reader.next();) use(reader);
+    };
+    const wire::Tag part =
+        location.form == TensorForm::sparse_indices ? proto::sparse_tensor::indices : proto::sparse_tensor::values;
+    for_each_occurrence(location.fields, [&](wire::ByteSpan message) {
+      if (location.form == TensorForm::dense) return read(message);
+      for (wire::Reader reader{message}; reader.next();) {
+        if (reader.tag() == part) read(reader.bytes());
+      }
+    });
+  }
+
+ private:
+  wire::Bytes file_;
+  Locations locations_;
+};
+
+/// Appends the value of a repeated int64 field that `reader` stands on, packed or not.
+template <class List>
+void append_integers(const wire::Reader& reader, List& list) {
+  if (wire::type_of(reader.tag()) == wire::WireType::varint) return list.push_back(reader.int64());
+  wire::for_each_varint(reader.bytes(), [&](std::uint64_t value) { list.push_back(static_cast<std::int64_t>(value)); });
+}
+
+}  // namespace onnxlens::schema::onnx

@@ -1,0 +1,417 @@
+#include "indexer.hpp"
+
+#include <algorithm>
+#include <map>
+#include <onnxlens/wire/hash.hpp>
+#include <onnxlens/wire/id_table.hpp>
+#include <onnxlens/wire/message.hpp>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "messages.hpp"
+
+namespace onnxlens::schema::onnx {
+namespace {
+
+using wire::ByteSpan;
+using wire::Reader;
+
+/// Asks the disk for what lies ahead while the scan is in a dense stretch of the file.
+class ReadAhead {
+ public:
+  explicit ReadAhead(const wire::Bytes& file) : file_(file) {}
+
+  void passed(ByteSpan field) {
+    dense_ = field.size() < 4096 ? dense_ + field.size() : 0;
+    if (dense_ < trigger || field.data() < until_) return;
+    const std::byte* const end = file_.span().data() + file_.size();
+    const ByteSpan ahead{field.data(), std::min<std::size_t>(window, static_cast<std::size_t>(end - field.data()))};
+    file_.will_read(ahead);
+    until_ = ahead.data() + ahead.size();
+  }
+
+ private:
+  static constexpr std::size_t trigger = 16 << 10;
+  static constexpr std::size_t window = 512 << 10;
+
+  const wire::Bytes& file_;
+  const std::byte* until_ = nullptr;
+  std::size_t dense_ = 0;
+};
+
+/// The fast pass. It only notes that the encoding is bad; `wire::validate` then says where and why.
+/// Bodies wait in a queue, so each graph's nodes get consecutive ids and nothing recurses.
+class Indexer {
+ public:
+  Indexer(const wire::Bytes& file, const OpenOptions& options, Index& index, Locations& locations)
+      : file_(file), options_(options), index_(index), locations_(locations), read_ahead_(file) {}
+
+  Status run() {
+    reserve();
+    add_graph({}, 1);
+    scan_model();
+    for (std::size_t next = 0; next < queue_.size() && going(); ++next) scan_body(to_id<GraphId>(next));
+    if (limit_) return *limit_;
+    if (bad_) {
+      const Status valid = wire::validate(file_.span(), proto::model::message, options_.limits.max_nesting);
+      return valid ? Error{ErrorKind::io, "changed while it was being read"} : valid.error();
+    }
+    if (queue_.front().parts.empty())
+      return Error{ErrorKind::wrong_format, "holds no graph, so it is not an ONNX model or is cut short"};
+    link_functions();
+    return done;
+  }
+
+ private:
+  struct Queued {
+    SmallVector<ByteSpan, 1> parts;  // Protobuf merges the occurrences of a message.
+    std::uint32_t depth;
+  };
+  /// Whose attribute is being scanned.
+  struct Holder {
+    GraphId graph;
+    NodeId node;
+  };
+
+  [[nodiscard]] bool going() const { return !bad_ && !limit_; }
+
+  /// Pages that are reserved but never written cost nothing, and growing would copy.
+  void reserve() {
+    const std::size_t entries = std::min<std::size_t>(file_.size() / 32, 1 << 20);
+    index_.nodes.reserve(entries);
+    index_.tensors.reserve(entries);
+    locations_.nodes.reserve(entries);
+    locations_.attributes.reserve(entries);
+    locations_.tensors.reserve(entries);
+  }
+
+  /// Keeps a table within `share` times the node limit, and its ids within 32 bits.
+  void limit_count(std::size_t count, double share, const char* what) {
+    const auto most = static_cast<std::size_t>(std::min(share * options_.limits.max_nodes, 1e9));
+    if (count <= most) [[likely]]
+      return;
+    limit_ = Error{.kind = ErrorKind::limit,
+                   .cause = "has more than " + std::to_string(most) + " " + what,
+                   .detail = "--max-nodes raises the limit"};
+  }
+
+  void finish(const Reader& reader, std::uint32_t depth) {
+    bad_ |= reader.failed() || depth > options_.limits.max_nesting;
+  }
+
+  /// Checks the encoding of a field that the index does not need, in a message at `depth`.
+  [[gnu::noinline]] void pass_over(Reader reader, const wire::MessageType& type, std::uint32_t depth) {
+    const wire::FieldType* const field = type.find(reader.tag());
+    if (field == nullptr) {
+      ++index_.header.unknown_fields;
+    } else if (field->message != nullptr) {
+      const std::uint32_t most = options_.limits.max_nesting;
+      bad_ |= depth >= most || !wire::validate(reader.bytes(), *field->message, most - depth - 1);
+    } else if (wire::type_of(reader.tag()) == wire::WireType::length) {
+      bad_ |= !wire::is_valid_packed(*field, reader.bytes());
+    }
+  }
+
+  /// A key and a value. These are too common for `pass_over`, which looks up each field.
+  void scan_entry(ByteSpan message, std::uint32_t depth) {
+    Reader reader{message};
+    while (reader.next()) continue;
+    finish(reader, depth);
+  }
+
+  [[nodiscard]] bool may_be_cut(const Reader& reader) const {
+    return options_.partial &&
+           (reader.fault() == wire::Fault::cut_payload || reader.fault() == wire::Fault::cut_header);
+  }
+
+  void scan_model() {
+    Header& header = index_.header;
+    header.format = "onnx";
+    Reader reader{file_.span()};
+    while (going() && reader.next()) {
+      if (reader.tag() == proto::model::graph) {
+        queue_.front().parts.push_back(reader.bytes());
+      } else if (reader.tag() == proto::model::functions) {
+        const GraphId body = add_graph({.function = index_.functions.next_id()}, 1);
+        queue_.back().parts.push_back(reader.bytes());
+        index_.functions.emplace_back().body = body;
+      } else {
+        pass_over(reader, proto::model::message, 0);
+        read_header_field(reader, header);
+      }
+    }
+    if (!may_be_cut(reader)) return finish(reader, 0);
+    const bool in_payload = reader.fault() == wire::Fault::cut_payload;
+    header.missing_bytes = in_payload ? reader.uint64() - reader.cut_payload().size() : 1;
+    if (in_payload && reader.tag() == proto::model::graph) {
+      cut_part_ = reader.cut_payload().data();
+      queue_.front().parts.push_back(reader.cut_payload());
+    }
+  }
+
+  static void read_header_field(const Reader& reader, Header& header) {
+    namespace field = proto::model;
+    const wire::Tag tag = reader.tag();
+    if (tag == field::ir_version) header.ir_version = reader.int64();
+    if (tag == field::producer_name) header.producer_name = reader.text();
+    if (tag == field::producer_version) header.producer_version = reader.text();
+    if (tag == field::domain) header.domain = reader.text();
+    if (tag == field::model_version) header.model_version = reader.int64();
+    if (tag == field::doc_string) header.doc = reader.text();
+    if (tag == field::opset_import) header.opsets.push_back(read_opset(reader.bytes()));
+    if (tag == field::metadata_props) header.metadata.push_back(read_property(reader.bytes()));
+    if (tag == field::configuration) header.configurations.push_back(read_configuration(reader.bytes()));
+    if (tag == field::training_info) ++header.training_steps;
+  }
+
+  /// What a graph knows of its surroundings.
+  struct Surroundings {
+    GraphId parent = no<GraphId>;
+    NodeId owner = no<NodeId>;
+    AttributeId attribute = no<AttributeId>;
+    FunctionId function = no<FunctionId>;
+  };
+
+  GraphId add_graph(const Surroundings& around, std::uint32_t depth) {
+    queue_.push_back({{}, depth});
+    Graph& graph = index_.graphs.emplace_back();
+    graph.parent = around.parent;
+    graph.owner = around.owner;
+    graph.attribute = around.attribute;
+    graph.function = around.function;
+    if (index_.graphs.size() > 1000) limit_count(index_.graphs.size(), 0.1, "graphs and functions");
+    return to_id<GraphId>(index_.graphs.size() - 1);
+  }
+
+  void scan_body(GraphId id) {
+    const Queued queued = queue_[to_index(id)];
+    const std::size_t first = index_.nodes.size();
+    const bool is_function = id != main_graph && !exists(index_.graphs[id].attribute);
+    for (const ByteSpan part : queued.parts) {
+      Reader reader{part};
+      while (going() && reader.next()) {
+        read_ahead_.passed(reader.field());
+        if (is_function) {
+          scan_function_field(reader, id, queued.depth);
+        } else {
+          scan_graph_field(reader, id, queued.depth);
+        }
+      }
+      if (part.data() != cut_part_ || !may_be_cut(reader)) finish(reader, queued.depth);
+    }
+    index_.graphs[id].nodes = {first, index_.nodes.size()};
+  }
+
+  DeclarationId add_declaration(const Reader& reader) {
+    limit_count(locations_.declarations.size(), 2, "declared values");
+    return locations_.declarations.add(reader.field().data());
+  }
+
+  void scan_graph_field(const Reader& reader, GraphId id, std::uint32_t depth) {
+    namespace field = proto::graph;
+    const wire::Tag tag = reader.tag();
+    if (tag == field::node) return scan_node(reader, id, depth + 1);
+    Graph& graph = index_.graphs[id];
+    if (tag == field::initializer || tag == field::sparse_initializer) {
+      graph.initializers.push_back(index_.tensors.next_id());
+      return add_tensor(reader.field(), tag == field::sparse_initializer, {id, no<NodeId>, TensorRole::initializer},
+                        depth + 1);
+    }
+    pass_over(reader, field::message, depth);
+    if (tag == field::name) graph.name = reader.text();
+    if (tag == field::doc_string) graph.doc = reader.text();
+    if (tag == field::input) graph.inputs.push_back(add_declaration(reader));
+    if (tag == field::output) graph.outputs.push_back(add_declaration(reader));
+    if (tag == field::value_info) graph.inner_values.push_back(add_declaration(reader));
+    if (tag == field::metadata_props) graph.metadata.push_back(read_property(reader.bytes()));
+    if (tag == field::quantization_annotation) graph.quantization.push_back(read_quantization_note(reader.bytes()));
+  }
+
+  void scan_function_field(const Reader& reader, GraphId id, std::uint32_t depth) {
+    namespace field = proto::function;
+    const wire::Tag tag = reader.tag();
+    if (tag == field::node) return scan_node(reader, id, depth + 1);
+    Function& function = index_.functions[index_.graphs[id].function];
+    if (tag == field::attribute_proto) {
+      function.attribute_defaults.push_back(locations_.attributes.next_id());
+      return scan_attribute(reader, {id, no<NodeId>}, depth + 1);
+    }
+    pass_over(reader, field::message, depth);
+    Graph& graph = index_.graphs[id];
+    if (tag == field::name) graph.name = function.name = reader.text();
+    if (tag == field::domain) function.domain = normal_domain(reader.text());
+    if (tag == field::overload) function.overload = reader.text();
+    if (tag == field::doc_string) graph.doc = reader.text();
+    if (tag == field::input) graph.inputs.push_back(add_declaration(reader));
+    if (tag == field::output) graph.outputs.push_back(add_declaration(reader));
+    if (tag == field::value_info) graph.inner_values.push_back(add_declaration(reader));
+    if (tag == field::attribute) function.attribute_names.push_back(reader.text());
+    if (tag == field::opset_import) function.opsets.push_back(read_opset(reader.bytes()));
+    if (tag == field::metadata_props) graph.metadata.push_back(read_property(reader.bytes()));
+  }
+
+  void scan_node(const Reader& outer, GraphId graph, std::uint32_t depth) {
+    namespace field = proto::node;
+    const NodeId id = locations_.nodes.add(outer.field().data());
+    const std::size_t first_attribute = locations_.attributes.size();
+    const std::size_t first_body = queue_.size();
+    Operator op;
+    Reader reader{outer.bytes()};
+    while (reader.next()) {
+      const wire::Tag tag = reader.tag();
+      if (tag == field::input || tag == field::output || tag == field::name) continue;
+      if (tag == field::op_type) {
+        op.name = reader.text();
+      } else if (tag == field::attribute) {
+        scan_attribute(reader, {graph, id}, depth + 1);
+        if (!going()) return;
+      } else if (tag == field::domain) {
+        op.domain = normal_domain(reader.text());
+      } else if (tag == field::overload) {
+        op.overload = reader.text();
+      } else if (tag == field::metadata_props) {
+        scan_entry(reader.bytes(), depth + 1);
+      } else {
+        pass_over(reader, field::message, depth);
+      }
+    }
+    finish(reader, depth);
+    index_.nodes.push_back({intern(op), {first_attribute, locations_.attributes.size()}});
+    if (queue_.size() > first_body) index_.bodies.emplace_back(id, IdRange<GraphId>{first_body, queue_.size()});
+    limit_count(index_.nodes.size(), 1, "nodes");
+  }
+
+  OperatorId intern(const Operator& op) {
+    std::uint64_t hash = wire::hash_text(seed_, op.name);
+    if (!op.domain.empty() || !op.overload.empty())
+      hash = wire::hash_text(wire::hash_text(hash, op.domain), op.overload);
+    std::uint32_t& id = operators_.claim(hash, [&](std::uint32_t other) {
+      const Operator& known = index_.operators[OperatorId{other}];
+      return known.name == op.name && known.domain == op.domain && known.overload == op.overload;
+    });
+    if (id == wire::IdTable::absent) id = to_index(index_.operators.add(op));
+    return OperatorId{id};
+  }
+
+  static constexpr std::uint16_t tensor_kinds = bit_of(AttributeKind::tensor) | bit_of(AttributeKind::tensors);
+  static constexpr std::uint16_t sparse_kinds =
+      bit_of(AttributeKind::sparse_tensor) | bit_of(AttributeKind::sparse_tensors);
+  static constexpr std::uint16_t graph_kinds = bit_of(AttributeKind::graph) | bit_of(AttributeKind::graphs);
+  static constexpr std::uint16_t indexed_kinds = tensor_kinds | sparse_kinds | graph_kinds;
+
+  void scan_attribute(const Reader& outer, Holder holder, std::uint32_t depth) {
+    namespace field = proto::attribute;
+    const AttributeId id = locations_.attributes.add({outer.field().data(), 0, 0});
+    KindFinder finder;
+    Reader reader{outer.bytes()};
+    while (reader.next()) {
+      finder.see(reader);
+      const wire::Tag tag = reader.tag();
+      if (tag == field::name || tag == field::type || tag == field::i || tag == field::ints || tag == field::floats)
+        continue;
+      if ((bit_of(kind_in_field(tag)) & indexed_kinds) == 0) pass_over(reader, field::message, depth);
+    }
+    finish(reader, depth);
+    if ((finder.present & indexed_kinds) != 0) index_attribute_value(outer.bytes(), id, finder.kind(), holder, depth);
+    limit_count(locations_.attributes.size(), 4, "attributes");
+  }
+
+  /// Gives ids to the tensors or graphs that are the attribute's value.
+  void index_attribute_value(ByteSpan message, AttributeId id, AttributeKind kind, Holder holder, std::uint32_t depth) {
+    const bool holds_graphs = (bit_of(kind) & graph_kinds) != 0;
+    const auto count = [&] { return static_cast<std::uint32_t>(holds_graphs ? queue_.size() : index_.tensors.size()); };
+    const auto add = [&](ByteSpan fields) {
+      if (!holds_graphs)
+        return add_tensor(fields, (bit_of(kind) & sparse_kinds) != 0,
+                          {holder.graph, holder.node, TensorRole::attribute}, depth + 1);
+      add_graph(
+          {exists(holder.node) ? holder.graph : no<GraphId>, holder.node, id, index_.graphs[holder.graph].function},
+          depth + 1);
+      for_each_occurrence(fields, [&](ByteSpan part) { queue_.back().parts.push_back(part); });
+    };
+    const bool is_list =
+        kind == AttributeKind::tensors || kind == AttributeKind::sparse_tensors || kind == AttributeKind::graphs;
+    const std::uint32_t first = count();
+    ByteSpan occurrences;
+    for (Reader reader{message}; going() && reader.next();) {
+      const AttributeKind held = kind_in_field(reader.tag());
+      if ((bit_of(held) & indexed_kinds) == 0) continue;
+      if (held != kind) {
+        pass_over(reader, proto::attribute::message, depth);
+      } else if (is_list) {
+        add(reader.field());
+      } else {
+        occurrences = {occurrences.empty() ? reader.field().data() : occurrences.data(),
+                       std::to_address(reader.field().end())};
+      }
+    }
+    if (!occurrences.empty()) add(occurrences);
+    locations_.attributes[id].first = first;
+    locations_.attributes[id].end = count();
+  }
+
+  void add_tensor(ByteSpan fields, bool sparse, const TensorEntry& entry, std::uint32_t depth) {
+    index_.tensors.push_back(entry);
+    locations_.tensors.push_back({fields, sparse ? TensorForm::sparse : TensorForm::dense});
+    limit_count(index_.tensors.size(), 1, "tensors");
+    if (!sparse) return for_each_occurrence(fields, [&](ByteSpan part) { scan_tensor(part, depth); });
+
+    for (const TensorForm form : {TensorForm::sparse_values, TensorForm::sparse_indices}) {
+      index_.tensors.push_back({entry.graph, entry.owner, TensorRole::sparse_part});
+      locations_.tensors.push_back({fields, form});
+    }
+    for_each_occurrence(fields, [&](ByteSpan part) {
+      Reader reader{part};
+      while (reader.next()) pass_over(reader, proto::sparse_tensor::message, depth);
+      finish(reader, depth);
+    });
+  }
+
+  void scan_tensor(ByteSpan message, std::uint32_t depth) {
+    namespace field = proto::tensor;
+    Reader reader{message};
+    while (reader.next()) {
+      const wire::Tag tag = reader.tag();
+      if (tag == field::dims || tag == field::data_type || tag == field::name || tag == field::raw_data) continue;
+      if (tag == field::external_data) {
+        scan_entry(reader.bytes(), depth + 1);
+      } else {
+        pass_over(reader, field::message, depth);
+      }
+    }
+    finish(reader, depth);
+  }
+
+  void link_functions() {
+    std::map<std::tuple<std::string_view, std::string_view, std::string_view>, FunctionId> defined;
+    for (const FunctionId id : index_.functions.ids()) {
+      const Function& function = index_.functions[id];
+      defined.try_emplace({function.domain, function.name, function.overload}, id);
+    }
+    for (Operator& op : index_.operators) {
+      if (const auto found = defined.find({op.domain, op.name, op.overload}); found != defined.end())
+        op.function = found->second;
+    }
+  }
+
+  const wire::Bytes& file_;
+  const OpenOptions& options_;
+  Index& index_;
+  Locations& locations_;
+  ReadAhead read_ahead_;
+  std::vector<Queued> queue_;  // One entry for each graph.
+  wire::IdTable operators_{128};
+  std::uint64_t seed_ = wire::table_seed();
+  const std::byte* cut_part_ = nullptr;
+  bool bad_ = false;
+  std::optional<Error> limit_;
+};
+
+}  // namespace
+
+Status build_index(const wire::Bytes& file, const OpenOptions& options, Index& index, Locations& locations) {
+  return Indexer{file, options, index, locations}.run();
+}
+
+}  // namespace onnxlens::schema::onnx

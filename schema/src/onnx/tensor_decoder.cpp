@@ -1,0 +1,155 @@
+// The part of Decoder that reads TensorProto.
+#include <algorithm>
+#include <charconv>
+#include <string>
+
+#include "decoder.hpp"
+#include "messages.hpp"
+
+namespace onnxlens::schema::onnx {
+namespace {
+
+void read_external_entry(const Property& entry, ExternalRange& range) {
+  const auto number = [&] {
+    std::uint64_t value = 0;
+    const char* const end = entry.value.data() + entry.value.size();
+    const std::from_chars_result parsed = std::from_chars(entry.value.data(), end, value);
+    range.malformed |= parsed.ec != std::errc{} || parsed.ptr != end;
+    return value;
+  };
+  if (entry.key == "location") {
+    range.location = entry.value;
+  } else if (entry.key == "offset") {
+    range.offset = number();
+  } else if (entry.key == "length") {
+    range.length = number();
+  }
+}
+
+/// The bytes that hold the value of the field that `reader` stands on.
+std::uint64_t value_size(const wire::Reader& reader) {
+  return wire::type_of(reader.tag()) == wire::WireType::length ? reader.bytes().size() : reader.field().size() - 1;
+}
+
+bool is_typed_field(wire::Tag tag) {
+  const wire::FieldType* const field = proto::tensor::message.find(tag);
+  return field != nullptr && field->bulk;
+}
+
+}  // namespace
+
+wire::Tag proto::tensor::typed_field(ElementType type) {
+  switch (type) {
+    case ElementType::float32:
+    case ElementType::complex64: return float_data;
+    case ElementType::float64:
+    case ElementType::complex128: return double_data;
+    case ElementType::int64: return int64_data;
+    case ElementType::uint32:
+    case ElementType::uint64: return uint64_data;
+    case ElementType::string: return string_data;
+    default: return int32_data;
+  }
+}
+
+Tensor Decoder::tensor(TensorId id) const {
+  namespace field = proto::tensor;
+  Tensor tensor;
+  bool is_external = false;
+  bool has_raw = false;
+  bool has_typed = false;
+  for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    switch (reader.tag()) {
+      case field::dims:
+      case wire::packed(field::dims): append_integers(reader, tensor.dims); break;
+      case field::data_type: tensor.type = ElementType{reader.int32()}; break;
+      case field::name: tensor.name = reader.text(); break;
+      case field::doc_string: tensor.doc = reader.text(); break;
+      case field::raw_data:
+        tensor.raw = reader.bytes();
+        has_raw = true;
+        break;
+      case field::external_data: read_external_entry(read_property(reader.bytes()), tensor.external); break;
+      case field::data_location:  // Protobuf ignores a number that its enum lacks.
+        if (reader.int32() == 0 || reader.int32() == 1) is_external = reader.int32() == 1;
+        break;
+      default:
+        if (!is_typed_field(reader.tag())) break;
+        has_typed = true;
+        tensor.stored_bytes += value_size(reader);
+    }
+  });
+  if (has_typed) tensor.storage = Storage::typed;
+  if (has_raw && (!tensor.raw.empty() || !has_typed)) {
+    tensor.storage = Storage::raw;
+    tensor.stored_bytes = tensor.raw.size();
+  }
+  if (is_external) {
+    tensor.storage = Storage::external;
+  } else {
+    tensor.external = {};
+  }
+
+  const TensorLocation& location = locations_.tensors[id];
+  if (location.form != TensorForm::sparse) return tensor;
+  tensor.storage = Storage::sparse;
+  tensor.values = to_id<TensorId>(to_index(id) + 1);
+  tensor.indices = to_id<TensorId>(to_index(id) + 2);
+  tensor.dims.clear();
+  for_each_occurrence(location.fields, [&](wire::ByteSpan message) {
+    for (wire::Reader reader{message}; reader.next();) {
+      const wire::Tag dims = proto::sparse_tensor::dims;
+      if (reader.tag() == dims || reader.tag() == wire::packed(dims)) append_integers(reader, tensor.dims);
+    }
+  });
+  return tensor;
+}
+
+std::vector<Property> Decoder::tensor_metadata(TensorId id) const {
+  std::vector<Property> metadata;
+  for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    if (reader.tag() == proto::tensor::metadata_props) metadata.push_back(read_property(reader.bytes()));
+  });
+  return metadata;
+}
+
+std::vector<std::string_view> Decoder::strings(TensorId id) const {
+  std::vector<std::string_view> texts;
+  for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    if (reader.tag() == proto::tensor::string_data) texts.push_back(reader.text());
+  });
+  return texts;
+}
+
+Result<wire::Bytes> Decoder::typed_data(TensorId id) const {
+  const Tensor described = tensor(id);
+  const wire::Tag tag = proto::tensor::typed_field(described.type);
+  const wire::WireType encoding = wire::type_of(tag);
+  const bool is_varint = encoding == wire::WireType::varint;
+  // A varint holds one element, or one byte of narrower ones.
+  const std::size_t width = is_varint                             ? std::max(traits(described.type).bits / 8, 1U)
+                            : encoding == wire::WireType::fixed32 ? 4
+                                                                  : 8;
+
+  std::string packed;
+  std::optional<wire::ByteSpan> in_place;
+  bool well_formed = true;
+  const auto append = [&](std::uint64_t value) { packed.append(reinterpret_cast<const char*>(&value), width); };
+  for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    if (reader.tag() == tag) return append(reader.uint64());
+    if (reader.tag() != wire::packed(tag)) return;
+    if (is_varint) {
+      file_.will_read(reader.bytes());
+      well_formed &= wire::for_each_varint(reader.bytes(), append);
+    } else if (packed.empty() && reader.bytes().size() == described.stored_bytes) {
+      in_place = reader.bytes();
+    } else {
+      packed += reader.text();
+    }
+  });
+  if (!well_formed)
+    return Error{ErrorKind::malformed, "tensor " + std::string{described.name} + " holds a badly encoded number"};
+  return in_place ? file_.slice(*in_place) : wire::Bytes::owning(std::move(packed));
+}
+
+}  // namespace onnxlens::schema::onnx

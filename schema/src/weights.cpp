@@ -1,0 +1,40 @@
+#include <onnxlens/schema/weights.hpp>
+#include <onnxlens/wire/checked.hpp>
+
+namespace onnxlens::schema {
+
+bool Weight::holds_parameters() const {
+  return !tensor.dims.empty() && tensor.type != ElementType::int64 && tensor.type != ElementType::boolean &&
+         tensor.type != ElementType::string;
+}
+
+bool is_weight(const Model& model, TensorId id) {
+  const TensorEntry& place = model.place(id);
+  if (place.role != TensorRole::attribute) return place.role == TensorRole::initializer;
+  if (!exists(place.owner)) return false;
+  const Operator& op = model.op(place.owner);
+  return op.name == "Constant" && op.domain.empty();
+}
+
+Weight describe_weight(const Model& model, TensorId id) {
+  Weight weight{id, model.tensor(id)};
+  if (weight.tensor.storage == Storage::sparse) {
+    const Weight values = describe_weight(model, weight.tensor.values);
+    weight.elements = values.elements;
+    weight.bytes = wire::saturating_add(values.bytes, describe_weight(model, weight.tensor.indices).bytes);
+  } else if (const std::optional<std::uint64_t> elements = weight.tensor.elements()) {
+    weight.elements = *elements;
+    weight.bytes = packed_size(weight.tensor.type, *elements)
+                       .value_or(weight.tensor.external.length.value_or(weight.tensor.stored_bytes));
+  }
+  return weight;
+}
+
+std::string_view weight_name(const Model& model, const Weight& weight) {
+  const NodeId owner = model.place(weight.id).owner;
+  if (!exists(owner)) return weight.tensor.name;
+  const Node node = model.node(owner);
+  return node.outputs.empty() ? weight.tensor.name : node.outputs[0];
+}
+
+}  // namespace onnxlens::schema

@@ -1,0 +1,21 @@
+find_package(doctest REQUIRED)
+
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Tests spend their time in the library; optimising them would only slow the build.
+target_compile_options(test_main PUBLIC -O0)
+
+# One program for each folder, linked to that layer and the builder alone.
+function(onnxlens_test folder)
+  add_executable(test_${folder})
+  onnxlens_sources(test_${folder} ${folder})
+  target_link_libraries(test_${folder} PRIVATE test_main ${ARGN})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+onnxlens_test(wire onnxlens::wire)
+onnxlens_test(schema onnxlens::schema onnxlens::edit)
+onnxlens_test(analysis onnxlens::analysis onnxlens::edit)
+onnxlens_test(export onnxlens::report onnxlens::edit)

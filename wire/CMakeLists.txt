@@ -1,0 +1,1 @@
+onnxlens_layer(wire FOLDERS src)

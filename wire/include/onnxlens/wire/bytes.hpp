@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace onnxlens::wire {
+
+using ByteSpan = std::span<const std::byte>;
+
+inline ByteSpan as_bytes(std::string_view text) { return std::as_bytes(std::span{text}); }
+
+inline std::string_view as_text(ByteSpan bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+/// Read-only bytes together with whatever keeps them alive: a mapping or a buffer. Copies are cheap.
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(ByteSpan span, std::shared_ptr<const void> owner, bool mapped = false)
+      : span_(span), owner_(std::move(owner)), mapped_(mapped) {}
+
+  static Bytes owning(std::string buffer) {
+    const auto owner = std::make_shared<const std::string>(std::move(buffer));
+    return {as_bytes(*owner), owner};
+  }
+  /// The caller keeps `span` alive and unchanged for as long as anything reads it.
+  static Bytes borrowing(ByteSpan span) { return {span, nullptr}; }
+
+  [[nodiscard]] ByteSpan span() const { return span_; }
+  [[nodiscard]] std::string_view text() const { return as_text(span_); }
+  [[nodiscard]] std::size_t size() const { return span_.size(); }
+  /// `part` must lie inside these bytes.
+  [[nodiscard]] Bytes slice(ByteSpan part) const { return {part, owner_, mapped_}; }
+
+  /// Says that `part` is about to be read. A mapping otherwise reads one page at a time from disk.
+  void will_read(ByteSpan part) const;
+  /// Gives the memory of `part` back to the system. It stays readable.
+  void done_with(ByteSpan part) const;
+
+ private:
+  ByteSpan span_;
+  std::shared_ptr<const void> owner_;
+  bool mapped_ = false;
+};
+
+}  // namespace onnxlens::wire

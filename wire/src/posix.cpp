@@ -1,0 +1,211 @@
+// The calls to the operating system behind file.hpp and bytes.hpp.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <onnxlens/wire/file.hpp>
+#include <system_error>
+
+namespace onnxlens::wire {
+namespace {
+
+/// The failure that `errno` holds.
+Error system_error(std::string_view job) {
+  std::string reason = std::generic_category().message(errno);
+  reason[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(reason[0])));
+  return {ErrorKind::io, "cannot " + std::string{job} + ": " + reason};
+}
+
+struct stat status_of(const File& file) {
+  struct stat status {};
+  ::fstat(file.descriptor(), &status);
+  return status;
+}
+
+bool is_same(const struct stat& a, const struct stat& b) { return a.st_dev == b.st_dev && a.st_ino == b.st_ino; }
+
+void advise(ByteSpan part, int advice) {
+  static const auto page = static_cast<std::uintptr_t>(::sysconf(_SC_PAGESIZE));
+  const std::uintptr_t before = reinterpret_cast<std::uintptr_t>(part.data()) % page;
+  ::madvise(const_cast<std::byte*>(part.data() - before), before + part.size(), advice);
+}
+
+/// Opens a real path one part at a time, so that no part can be swapped for a link meanwhile.
+Result<File> open_without_links(const std::string& path) {
+  File folder{::open("/", O_PATH | O_CLOEXEC)};
+  std::size_t start = 1;
+  for (std::size_t slash = 0; (slash = path.find('/', start)) != std::string::npos; start = slash + 1) {
+    const std::string part = path.substr(start, slash - start);
+    File inner{::openat(folder.descriptor(), part.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
+    if (inner.descriptor() < 0) return system_error("open");
+    folder = std::move(inner);
+  }
+  // Merely opening a device can have effects, so its kind is tested before as well as after.
+  const char* const name = path.c_str() + start;
+  const Error not_regular{ErrorKind::refused, "is not a regular file"};
+  struct stat status {};
+  if (::fstatat(folder.descriptor(), name, &status, AT_SYMLINK_NOFOLLOW) != 0) return system_error("open");
+  if (!S_ISREG(status.st_mode)) return not_regular;
+  File file{::openat(folder.descriptor(), name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)};
+  if (file.descriptor() < 0) return system_error("open");
+  if (!file.is_regular()) return not_regular;
+  return file;
+}
+
+Result<File> duplicate(int descriptor) {
+  File file{::fcntl(descriptor, F_DUPFD_CLOEXEC, 0)};
+  if (file.descriptor() < 0) return system_error("open");
+  return file;
+}
+
+}  // namespace
+
+void Bytes::will_read(ByteSpan part) const {
+  if (mapped_) advise(part, MADV_WILLNEED);
+}
+
+void Bytes::done_with(ByteSpan part) const {
+  if (mapped_) advise(part, MADV_DONTNEED);
+}
+
+Result<File> File::open(const std::string& path) {
+  File file{::open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC)};
+  if (file.descriptor() < 0) return system_error("open");
+  if (S_ISDIR(status_of(file).st_mode)) return Error{ErrorKind::wrong_format, "is a directory, not a file"};
+  return file;
+}
+
+Result<File> File::standard_input() { return duplicate(STDIN_FILENO); }
+
+Result<File> File::open_under(const std::string& path, std::span<const std::string> folders) {
+  const Result<std::string> real = real_path(path);
+  if (!real) return real.error();
+  const auto holds = [&](const std::string& folder) {
+    return real->starts_with(folder == "/" ? folder : folder + "/");
+  };
+  if (std::ranges::none_of(folders, holds)) return Error{ErrorKind::refused, "leads out of the model's folder"};
+  return open_without_links(*real);
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
+
+std::uint64_t File::size() const { return static_cast<std::uint64_t>(status_of(*this).st_size); }
+
+Result<Bytes> File::map() const {
+  const std::size_t length = size();
+  if (length == 0) return Bytes{};
+  void* const start = ::mmap(nullptr, length, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  if (start == MAP_FAILED) return system_error("map into memory");  // NOLINT(performance-no-int-to-ptr)
+  const ByteSpan span{static_cast<const std::byte*>(start), length};
+  // Read-ahead would fetch the weights that a reader steps over.
+  advise(span, MADV_RANDOM);
+  return Bytes{span, std::shared_ptr<void>{start, [length](void* mapping) { ::munmap(mapping, length); }}, true};
+}
+
+Result<std::size_t> File::read(std::span<std::byte> into) const {
+  for (;;) {
+    const ssize_t count = ::read(descriptor_, into.data(), into.size());
+    if (count >= 0) return static_cast<std::size_t>(count);
+    if (errno != EINTR) return system_error("read");
+  }
+}
+
+Result<Bytes> File::read_all() const {
+  std::string buffer(std::max<std::size_t>(size() + 1, 1 << 16), '\0');
+  for (std::size_t filled = 0;;) {
+    if (filled == buffer.size()) buffer.resize(2 * filled);
+    const Result<std::size_t> count = read(std::as_writable_bytes(std::span{buffer}).subspan(filled));
+    if (!count) return count.error();
+    if (*count == 0) {
+      buffer.resize(filled);
+      return Bytes::owning(std::move(buffer));
+    }
+    filled += *count;
+  }
+}
+
+Status File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return system_error("write");
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return done;
+}
+
+Result<OutputFile> OutputFile::create(const std::string& path) {
+  struct stat old {};
+  const bool exists = path != "-" && ::stat(path.c_str(), &old) == 0;
+  if (path == "-" || (exists && !S_ISREG(old.st_mode))) {
+    File file{path == "-" ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                          : ::open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)};
+    if (file.descriptor() < 0) return system_error("write");
+    return OutputFile{std::move(file), path, {}};
+  }
+  // A rename would replace a read-only file, and a link in place of the file that it leads to.
+  if (exists && ::access(path.c_str(), W_OK) != 0) return system_error("write");
+  const Result<std::string> target = exists ? real_path(path) : path;
+  if (!target) return target.error();
+
+  static std::atomic<unsigned> serial;
+  for (;;) {
+    std::string temporary =
+        folder_of(*target) + "/.onnxlens-" + std::to_string(::getpid()) + "-" + std::to_string(serial++);
+    File file{::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666)};
+    if (file.descriptor() < 0 && errno == EEXIST) continue;
+    if (file.descriptor() < 0) return system_error("write");
+    if (exists) ::fchmod(file.descriptor(), old.st_mode & 0777);
+    return OutputFile{std::move(file), *target, std::move(temporary)};
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+Status OutputFile::commit(Sync sync) {
+  if (temporary_.empty()) return done;
+  if (sync == Sync::yes && ::fsync(file_.descriptor()) != 0) return system_error("write");
+  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) return system_error("write");
+  temporary_.clear();
+  if (sync == Sync::yes) ::fsync(File{::open(folder_of(path_).c_str(), O_RDONLY | O_CLOEXEC)}.descriptor());
+  return done;
+}
+
+Status write_file(const std::string& path, std::string_view bytes) {
+  Result<OutputFile> output = OutputFile::create(path);
+  if (!output) return output.error();
+  if (Status written = output->write(bytes); !written) return written;
+  return output->commit();
+}
+
+Result<std::string> real_path(const std::string& path) {
+  const std::unique_ptr<char, decltype(&std::free)> real{::realpath(path.c_str(), nullptr), &std::free};
+  if (!real) return system_error("open");
+  return std::string{real.get()};
+}
+
+std::string folder_of(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string_view::npos ? "." : std::string{path.substr(0, std::max<std::size_t>(slash, 1))};
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  struct stat first {};
+  struct stat second {};
+  return ::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0 && is_same(first, second);
+}
+
+}  // namespace onnxlens::wire
