@@ -1,0 +1,51 @@
+# Shared by the scripts, bench/run and .ci/run. Progress goes to standard error.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${ONNXLENS_CACHE:-$root/.cache}
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# install_packages JOB... installs what packages.txt lists for these jobs and the machine lacks.
+install_packages() {
+  command -v apt-get >/dev/null || return 0 # Elsewhere, CMake says what is missing.
+  local wanted missing as_root=()
+  wanted=$(awk -v jobs=" $* " 'index(jobs, " " $1 " ") { print $2 }' "$root/scripts/packages.txt" | sort -u)
+  missing=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | awk '$1 == "installed" { print $2 }' | sort -u |
+    comm -13 - <(echo "$wanted") | xargs)
+  [ -n "$missing" ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || fail "As root, run: apt-get install $missing"
+    as_root=(sudo)
+  fi
+  echo "Installing $missing" >&2
+  # Standard input may be a model, so apt must not read it.
+  "${as_root[@]}" apt-get update -qq </dev/null >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing </dev/null >&2
+}
+
+# build FOLDER TARGET [CMAKE OPTION...] configures if there is no build yet or there are options, and builds.
+build() {
+  local folder=$root/$1 target=$2 generator=()
+  shift 2
+  [ -f "$folder/CMakeCache.txt" ] || generator=(-G Ninja)
+  if [ $# -gt 0 ] || { [ ! -f "$folder/build.ninja" ] && [ ! -f "$folder/Makefile" ]; }; then
+    cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING "$@" </dev/null >/dev/null
+  fi
+  cmake --build "$folder" --target "$target" --parallel "$(nproc)" </dev/null |
+    sed -u '/Re-checking globbed directories/d; /^ninja: no work to do/d' >&2
+}
+
+# Sets $peers to a conda-forge environment with the packages of peers.txt. ONNXLENS_PEERS names a ready one.
+find_peers() {
+  peers=${ONNXLENS_PEERS:-$cache/peers}
+  [ -z "${ONNXLENS_PEERS:-}" ] || return 0
+  cmp -s "$root/scripts/peers.txt" "$peers/peers.txt" && return 0
+  command -v micromamba >/dev/null || fail "The peers come from conda-forge: install micromamba, or set ONNXLENS_PEERS."
+  echo "Installing the peers in $peers" >&2
+  micromamba create -q -y -p "$peers" --override-channels -c conda-forge $(grep -v '^#' "$root/scripts/peers.txt") >&2
+  cp "$root/scripts/peers.txt" "$peers/peers.txt"
+}
