@@ -64,6 +64,11 @@ inline bool is_integer(ElementType type) {
   return traits(type).kind == ElementClass::signed_integer || traits(type).kind == ElementClass::unsigned_integer;
 }
 
+/// A float holds every value of the other floating and complex types.
+inline bool is_double_precision(ElementType type) {
+  return type == ElementType::float64 || type == ElementType::complex128;
+}
+
 /// The type with this numpy or ONNX name.
 std::optional<ElementType> element_type_named(std::string_view name);
 

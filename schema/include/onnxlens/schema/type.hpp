@@ -21,6 +21,8 @@ struct Dimension {
   std::optional<std::int64_t> size{};
   std::string_view name{};
   std::string_view denotation{};
+
+  [[nodiscard]] bool is_fixed() const { return size && *size >= 0; }
   bool operator==(const Dimension&) const = default;
 };
 

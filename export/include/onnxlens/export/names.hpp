@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace onnxlens::exporter {
+
+struct NameGroup {
+  std::string pattern;                 ///< `past_key_values.{0…31}.{key,value}`, or one name. Not yet `printable`.
+  std::vector<std::uint32_t> members;  ///< Positions in the list of names, ascending.
+};
+
+/// Folds three or more names that differ in a number, and then such folds that differ in a word. A
+/// pattern expands to exactly its members. Groups come in the order of their first members.
+/// `kinds` is empty or has one entry for each name: only names of one kind, such as a shape, fold.
+std::vector<NameGroup> fold_names(std::span<const std::string_view> names, std::span<const std::string> kinds = {});
+
+}  // namespace onnxlens::exporter
