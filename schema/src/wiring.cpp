@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <onnxlens/schema/model.hpp>
 #include <onnxlens/schema/wiring.hpp>
 #include <onnxlens/wire/hash.hpp>
@@ -16,9 +15,7 @@ class Wiring::Builder {
     const std::size_t values = nodes + model_.graph().initializers.size() + model_.graph().inputs.size();
     wiring_.names_ = wire::IdTable{values};
     wiring_.values_.reserve(values + values / 4);
-    wiring_.ports_.reserve(4 * nodes);
-    wiring_.port_starts_.reserve(2 * nodes + 1);
-    wiring_.port_starts_.push_back(0);
+    wiring_.ports_.reserve(2 * nodes, 4 * nodes);
     for (const GraphId id : model_.graphs()) wire_graph(id);
     store_captures();
     list_consumers();
@@ -108,7 +105,7 @@ class Wiring::Builder {
     const Node node = model_.node(id);
     for (const std::string_view name : node.inputs)
       wiring_.ports_.push_back(name.empty() ? no<ValueId> : resolve(name, graph));
-    wiring_.port_starts_.push_back(static_cast<std::uint32_t>(wiring_.ports_.size()));
+    wiring_.ports_.close();
     for (const std::string_view name : node.outputs) {
       ValueId value = no<ValueId>;
       if (!name.empty()) {
@@ -119,7 +116,7 @@ class Wiring::Builder {
       }
       wiring_.ports_.push_back(value);
     }
-    wiring_.port_starts_.push_back(static_cast<std::uint32_t>(wiring_.ports_.size()));
+    wiring_.ports_.close();
   }
 
   void store_captures() {
@@ -139,13 +136,7 @@ class Wiring::Builder {
         });
       }
     };
-    // Counts stand two places up, so that filling leaves each start in its own place.
-    std::vector<std::uint32_t>& starts = wiring_.consumer_starts_;
-    starts.resize(wiring_.values_.size() + 2);
-    for_each_use([&](std::size_t value, NodeId) { ++starts[value + 2]; });
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    wiring_.consumers_.resize(starts.back());
-    for_each_use([&](std::size_t value, NodeId node) { wiring_.consumers_[starts[value + 1]++] = node; });
+    wiring_.consumers_ = {wiring_.values_.size(), for_each_use};
   }
 
   /// A depth-first walk from each node to its producers, on a stack of its own.

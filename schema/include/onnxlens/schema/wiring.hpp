@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <onnxlens/schema/ids.hpp>
 #include <onnxlens/wire/id_table.hpp>
+#include <onnxlens/wire/lists.hpp>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -38,9 +39,9 @@ class Wiring {
   [[nodiscard]] ValueId find(std::string_view name, GraphId graph = main_graph) const;
 
   /// By position; an optional one that is left out is `no<ValueId>`.
-  [[nodiscard]] std::span<const ValueId> inputs(NodeId node) const { return ports(2 * std::size_t{to_index(node)}); }
+  [[nodiscard]] std::span<const ValueId> inputs(NodeId node) const { return ports_[2 * std::size_t{to_index(node)}]; }
   [[nodiscard]] std::span<const ValueId> outputs(NodeId node) const {
-    return ports(2 * std::size_t{to_index(node)} + 1);
+    return ports_[2 * std::size_t{to_index(node)} + 1];
   }
   /// The input at a position, or none.
   [[nodiscard]] ValueId input(NodeId node, std::size_t at) const {
@@ -62,10 +63,7 @@ class Wiring {
   }
 
   /// The nodes that read or capture a value, in any graph, ascending and each once.
-  [[nodiscard]] std::span<const NodeId> consumers(ValueId id) const {
-    return std::span{consumers_}.subspan(consumer_starts_[to_index(id)],
-                                         consumer_starts_[to_index(id) + 1] - consumer_starts_[to_index(id)]);
-  }
+  [[nodiscard]] std::span<const NodeId> consumers(ValueId id) const { return consumers_[to_index(id)]; }
 
   /// In the order of `Graph::inputs` and `Graph::outputs`.
   [[nodiscard]] std::span<const ValueId> inputs(GraphId graph) const { return graphs_[graph].inputs; }
@@ -93,9 +91,6 @@ class Wiring {
     NodeId on_cycle = no<NodeId>;
   };
 
-  [[nodiscard]] std::span<const ValueId> ports(std::size_t list) const {
-    return std::span{ports_}.subspan(port_starts_[list], port_starts_[list + 1] - port_starts_[list]);
-  }
   [[nodiscard]] std::uint64_t hash(std::string_view name, GraphId graph) const;
   [[nodiscard]] ValueId find_local(std::string_view name, GraphId graph) const;
 
@@ -103,12 +98,10 @@ class Wiring {
   wire::IdTable names_;
   IdVector<ValueId, Value> values_;
   IdVector<GraphId, GraphWiring> graphs_;
-  std::vector<ValueId> ports_;
-  std::vector<std::uint32_t> port_starts_;
+  wire::Lists<ValueId> ports_;     // Each node's inputs, then its outputs.
   std::vector<NodeId> capturers_;  // Ascending, in step with `captures_`.
   std::vector<ValueId> captures_;
-  std::vector<NodeId> consumers_;
-  std::vector<std::uint32_t> consumer_starts_;
+  wire::Lists<NodeId> consumers_;
   std::vector<NodeId> order_;
 };
 
