@@ -72,6 +72,10 @@ void Bytes::will_read(ByteSpan part) const {
   if (mapped_) advise(part, MADV_WILLNEED);
 }
 
+void Bytes::will_scan() const {
+  if (mapped_) advise(span_, MADV_SEQUENTIAL);
+}
+
 void Bytes::done_with(ByteSpan part) const {
   if (mapped_) advise(part, MADV_DONTNEED);
 }

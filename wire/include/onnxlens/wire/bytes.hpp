@@ -37,6 +37,8 @@ class Bytes {
 
   /// Says that `part` is about to be read. A mapping otherwise reads one page at a time from disk.
   void will_read(ByteSpan part) const;
+  /// Says that most of these bytes will be read front to back, so that the system reads far ahead.
+  void will_scan() const;
   /// Gives the memory of `part` back to the system. It stays readable.
   void done_with(ByteSpan part) const;
 
