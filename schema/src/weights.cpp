@@ -16,6 +16,14 @@ bool is_weight(const Model& model, TensorId id) {
   return op.name == "Constant" && op.domain.empty();
 }
 
+std::vector<TensorId> weight_ids(const Model& model) {
+  std::vector<TensorId> ids;
+  for (const TensorId id : model.tensors()) {
+    if (is_weight(model, id)) ids.push_back(id);
+  }
+  return ids;
+}
+
 Weight describe_weight(const Model& model, TensorId id) {
   Weight weight{id, model.tensor(id)};
   if (weight.tensor.storage == Storage::sparse) {

@@ -61,6 +61,10 @@ void Flags::add(const char* name, const char* value, double& target, const char*
   add_option(app_, section_, name, value, target, help)->check(CLI::PositiveNumber);
 }
 
+void Flags::list(const char* name, const char* value, std::vector<std::string>& target, const char* help) {
+  add_option(app_, section_, name, value, target, help)->allow_extra_args(false)->delimiter(',');
+}
+
 void Flags::choice(const char* name, const std::vector<std::string>& choices, std::string& target, const char* help) {
   add_option(app_, section_, name, join(choices, "|"), target, help)
       ->transform(CLI::IsMember(choices, CLI::ignore_case));

@@ -34,6 +34,8 @@ class Flags {
   void add(const char* name, const char* value, std::vector<std::string>& target, const char* help);
   void add(const char* name, const char* value, std::uint32_t& target, const char* help,
            std::uint32_t most = UINT32_MAX);
+  /// A flag that may be repeated, and whose values may also be joined by commas.
+  void list(const char* name, const char* value, std::vector<std::string>& target, const char* help);
   /// Takes positive numbers.
   void add(const char* name, const char* value, double& target, const char* help);
   /// Takes one of `choices`, in any letter case.

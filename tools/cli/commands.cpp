@@ -5,10 +5,14 @@
 namespace onnxlens::cli {
 
 extern const CommandEntry info_command;
+extern const CommandEntry nodes_command;
+extern const CommandEntry weights_command;
 
 std::span<const CommandEntry* const> all_commands() {
   static constexpr std::array entries{
       &info_command,
+      &nodes_command,
+      &weights_command,
   };
   return entries;
 }

@@ -37,7 +37,7 @@ std::string quoted_text(std::string_view text, std::size_t width) { return conca
 std::string stored_tensor_text(const schema::Model& model, TensorId id, std::size_t width) {
   constexpr std::uint64_t few = 8;
   const schema::Tensor tensor = model.tensor(id);
-  const std::string_view type = traits(tensor.type).dtype;
+  const std::string_view type = element_name(tensor.type);
   if (tensor.storage == schema::Storage::sparse) return concat("sparse ", type, ' ', sizes_text(tensor.dims));
   const std::uint64_t count = tensor.elements().value_or(few + 1);
   const auto with_values = [&](auto element) {
@@ -56,6 +56,10 @@ std::string stored_tensor_text(const schema::Model& model, TensorId id, std::siz
 
 }  // namespace
 
+std::string_view element_name(schema::ElementType type) {
+  return type == schema::ElementType::string ? "string" : traits(type).dtype;
+}
+
 std::string sizes_text(std::span<const std::int64_t> sizes) { return sizes.empty() ? "scalar" : join(sizes, "×"); }
 
 std::string declared_shape_text(const schema::Type& type) {
@@ -65,7 +69,7 @@ std::string declared_shape_text(const schema::Type& type) {
 }
 
 std::string type_name(const schema::Type& type) {
-  return type.kind == schema::TypeKind::tensor ? std::string{traits(type.element).dtype} : printable(to_string(type));
+  return type.kind == schema::TypeKind::tensor ? std::string{element_name(type.element)} : printable(to_string(type));
 }
 
 std::string element_text(schema::ElementType type, wire::ByteSpan data, std::size_t at) {

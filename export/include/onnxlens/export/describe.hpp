@@ -9,6 +9,9 @@
 // The parts of a model as short text for people. Every result is `printable`.
 namespace onnxlens::exporter {
 
+/// numpy's name, except that strings are "string".
+std::string_view element_name(schema::ElementType type);
+
 /// "64×3×7×7", or "scalar".
 std::string sizes_text(std::span<const std::int64_t> sizes);
 

@@ -39,6 +39,7 @@ struct Type {
   std::string_view opaque_name{};
 
   [[nodiscard]] bool is_tensor() const { return kind == TypeKind::tensor || kind == TypeKind::sparse_tensor; }
+  bool operator==(const Type&) const = default;
 };
 
 /// ONNX Runtime's spelling, such as "seq(map(int64,tensor(float)))".

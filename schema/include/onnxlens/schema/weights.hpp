@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <onnxlens/schema/model.hpp>
 #include <string_view>
+#include <vector>
 
 namespace onnxlens::schema {
 
@@ -18,6 +19,9 @@ struct Weight {
 };
 
 bool is_weight(const Model& model, TensorId id);
+
+/// Graph by graph, in the file's order.
+std::vector<TensorId> weight_ids(const Model& model);
 
 Weight describe_weight(const Model& model, TensorId id);
 

@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <onnxlens/analysis/node_search.hpp>
+#include <onnxlens/wire/pattern.hpp>
+
+namespace onnxlens::analysis {
+namespace {
+
+void append_in_reading_order(const schema::Model& model, GraphId graph, std::vector<NodeId>& order) {
+  for (const NodeId node : model.graph(graph).nodes) {
+    order.push_back(node);
+    for (const GraphId body : model.bodies(node)) append_in_reading_order(model, body, order);
+  }
+}
+
+/// Marks the ids that are among the best matches of any pattern.
+template <Id T, class MatchOf>
+IdVector<T, bool> picked_by_patterns(IdRange<T> ids, const std::vector<std::string>& patterns, NamePattern::Plain plain,
+                                     MatchOf match_of) {
+  IdVector<T, bool> picked(ids.size(), patterns.empty());
+  for (const std::string& text : patterns) {
+    const NamePattern pattern{text, plain};
+    for (const T id : best_matches(ids, [&](T each) { return match_of(pattern, each); })) picked[id] = true;
+  }
+  return picked;
+}
+
+}  // namespace
+
+std::vector<NodeId> find_nodes(const schema::Model& model, const NodeFilter& filter) {
+  const auto match_operator = [&](const NamePattern& pattern, OperatorId id) {
+    return std::max(pattern.match(model.op(id).name), pattern.match(model.op(id).full_name()));
+  };
+  const auto match_name = [&](const NamePattern& pattern, NodeId id) { return pattern.match(model.node(id).name); };
+  const auto match_tensor = [&](const NamePattern& pattern, NodeId id) {
+    const schema::Node node = model.node(id);
+    Match best = Match::none;
+    for (const std::string_view name : node.inputs) best = std::max(best, pattern.match(name));
+    for (const std::string_view name : node.outputs) best = std::max(best, pattern.match(name));
+    return best;
+  };
+  using Plain = NamePattern::Plain;
+  const auto operators = picked_by_patterns(model.operators(), filter.operators, Plain::whole, match_operator);
+  const auto named = picked_by_patterns(model.nodes(), filter.names, Plain::part, match_name);
+  const auto touching = picked_by_patterns(model.nodes(), filter.tensors, Plain::whole, match_tensor);
+
+  std::vector<NodeId> nodes;
+  nodes.reserve(model.nodes().size());
+  for (const GraphId graph : model.graphs()) {
+    if (!exists(model.graph(graph).owner)) append_in_reading_order(model, graph, nodes);
+  }
+  std::erase_if(nodes, [&](NodeId id) { return !operators[model.operator_id(id)] || !named[id] || !touching[id]; });
+  return nodes;
+}
+
+}  // namespace onnxlens::analysis
