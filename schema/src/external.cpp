@@ -28,19 +28,22 @@ Error about(std::string_view location, Error error) {
 ExternalFiles::ExternalFiles(std::string model_path, const OpenOptions& options)
     : model_path_(std::move(model_path)), options_(options) {}
 
+std::string ExternalFiles::folder() const {
+  return options_.data_dir.empty() && !model_path_.empty() ? wire::folder_of(model_path_) : options_.data_dir;
+}
+
 Result<wire::File> ExternalFiles::open(std::string_view location) const {
   if (!options_.external_data) return Error{ErrorKind::usage, "not read, because of --no-external"};
   if (const std::string_view fault = location_fault(location); !fault.empty())
     return Error{ErrorKind::refused, std::string{fault}};
-  if (model_path_.empty() && options_.data_dir.empty()) {
+  if (folder().empty()) {
     return Error{ErrorKind::usage, "not read, because a pipe or buffer has no folder; name one with --data-dir"};
   }
-  const Result<std::string> folder =
-      wire::real_path(options_.data_dir.empty() ? wire::folder_of(model_path_) : options_.data_dir);
-  if (!folder) return folder.error();
-  std::vector<std::string> allowed{*folder};
+  const Result<std::string> start = wire::real_path(folder());
+  if (!start) return start.error();
+  std::vector<std::string> allowed{*start};
   if (const Result<std::string> model = wire::real_path(model_path_)) allowed.push_back(wire::folder_of(*model));
-  return wire::File::open_under(*folder + "/" + std::string{location}, allowed);
+  return wire::File::open_under(*start + "/" + std::string{location}, allowed);
 }
 
 ExternalFiles::Entry& ExternalFiles::entry(std::string_view location) const {

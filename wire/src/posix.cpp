@@ -149,10 +149,14 @@ Status File::write(std::string_view bytes) const {
   return done;
 }
 
+void File::start_sync() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+void File::copy_permissions(const File& from) const { ::fchmod(descriptor_, status_of(from).st_mode & 0666); }
+
 Result<OutputFile> OutputFile::create(const std::string& path) {
   struct stat old {};
   const bool exists = path != "-" && ::stat(path.c_str(), &old) == 0;
-  if (path == "-" || (exists && !S_ISREG(old.st_mode))) {
+  if (is_stream(path)) {
     File file{path == "-" ? ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                           : ::open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)};
     if (file.descriptor() < 0) return system_error("write");
@@ -193,6 +197,22 @@ Status write_file(const std::string& path, std::string_view bytes) {
   if (!output) return output.error();
   if (Status written = output->write(bytes); !written) return written;
   return output->commit();
+}
+
+bool is_stream(const std::string& path) {
+  struct stat status {};
+  return path == "-" || (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+bool is_name_taken(const std::string& path) {
+  struct stat status {};
+  return ::lstat(path.c_str(), &status) == 0;
+}
+
+Status claim_name(const std::string& path) {
+  const File file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+  if (file.descriptor() < 0) return system_error("create");
+  return done;
 }
 
 Result<std::string> real_path(const std::string& path) {

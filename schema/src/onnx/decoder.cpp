@@ -43,12 +43,11 @@ std::string_view Decoder::attribute_name(AttributeId id) const {
   return read_text(field_at(locations_.attributes[id].tag).bytes(), proto::attribute::name);
 }
 
-Attribute Decoder::attribute(AttributeId id) const {
+Attribute read_attribute(wire::ByteSpan message) {
   namespace field = proto::attribute;
-  const AttributeLocation& location = locations_.attributes[id];
   Attribute attribute;
   KindFinder finder;
-  for (wire::Reader reader{field_at(location.tag).bytes()}; reader.next();) {
+  for (wire::Reader reader{message}; reader.next();) {
     finder.see(reader);
     switch (reader.tag()) {
       case field::name: attribute.name = reader.text(); break;
@@ -73,6 +72,12 @@ Attribute Decoder::attribute(AttributeId id) const {
   attribute.kind = finder.kind();
   attribute.kind_is_declared = finder.declared != AttributeKind::unknown;
   attribute.kinds_present = finder.present;
+  return attribute;
+}
+
+Attribute Decoder::attribute(AttributeId id) const {
+  const AttributeLocation& location = locations_.attributes[id];
+  Attribute attribute = read_attribute(field_at(location.tag).bytes());
   if (attribute.kind == AttributeKind::graph || attribute.kind == AttributeKind::graphs) {
     attribute.graphs = {location.first, location.end};
     return attribute;

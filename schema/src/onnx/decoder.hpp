@@ -35,10 +35,15 @@ class Decoder final : public Source {
   /// Calls `use` with a reader on each field of a TensorProto; for a sparse tensor, of its values.
   template <class Use>
   void for_each_tensor_field(TensorId id, Use use) const {
-    const TensorLocation& location = locations_.tensors[id];
-    const auto read = [&](wire::ByteSpan message) {
+    for_each_tensor_message(id, [&](wire::ByteSpan message) {
       for (wire::Reader reader{message}; reader.next();) use(reader);
-    };
+    });
+  }
+
+  /// Calls `read` with each part of that TensorProto.
+  template <class Read>
+  void for_each_tensor_message(TensorId id, Read read) const {
+    const TensorLocation& location = locations_.tensors[id];
     const wire::Tag part =
         location.form == TensorForm::sparse_indices ? proto::sparse_tensor::indices : proto::sparse_tensor::values;
     for_each_occurrence(location.fields, [&](wire::ByteSpan message) {

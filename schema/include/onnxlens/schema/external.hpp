@@ -25,6 +25,9 @@ class ExternalFiles {
   /// `model_path` is empty for a pipe or a buffer.
   ExternalFiles(std::string model_path, const OpenOptions& options);
 
+  /// The folder that locations start from; empty if there is none.
+  [[nodiscard]] std::string folder() const;
+
   /// The size of the file. It is not mapped or read.
   Result<std::uint64_t> size(std::string_view location) const;
   /// The length of a range, if it lies inside its file. The file is not mapped or read.

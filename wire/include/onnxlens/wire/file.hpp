@@ -42,6 +42,9 @@ class File {
   /// Copies everything from the current position on into memory.
   [[nodiscard]] Result<Bytes> read_all() const;
   [[nodiscard]] Status write(std::string_view bytes) const;
+  /// Lets the disk start on what was written, so that a later sync has less to wait for.
+  void start_sync() const;
+  void copy_permissions(const File& from) const;
 
  private:
   int descriptor_;
@@ -78,6 +81,15 @@ class OutputFile {
 
 /// Writes `bytes` through an `OutputFile`.
 Status write_file(const std::string& path, std::string_view bytes);
+
+/// Whether `OutputFile` writes this path directly: `-`, a pipe or a device.
+bool is_stream(const std::string& path);
+
+/// Whether anything has this name, be it a link that leads nowhere.
+bool is_name_taken(const std::string& path);
+
+/// Creates an empty file, unless the name is taken.
+Status claim_name(const std::string& path);
 
 /// The absolute path without links.
 Result<std::string> real_path(const std::string& path);
