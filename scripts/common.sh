@@ -49,3 +49,12 @@ find_peers() {
   micromamba create -q -y -p "$peers" --override-channels -c conda-forge $(grep -v '^#' "$root/scripts/peers.txt") >&2
   cp "$root/scripts/peers.txt" "$peers/peers.txt"
 }
+
+# run_tests FOLDER runs the library's tests and the command's on one build.
+run_tests() {
+  # Debian's pytest-3 is bound to the system's Python, which need not be the first on the path.
+  local pytest=(python3 -m pytest)
+  ! command -v pytest-3 >/dev/null || pytest=(pytest-3)
+  ctest --test-dir "$root/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error
+  ONNXLENS=$root/$1/onnxlens "${pytest[@]}" -q "$root/tests/cli"
+}
