@@ -1,0 +1,240 @@
+// How often the operators of ai.onnx, ai.onnx.ml and com.microsoft multiply, and how they hold weights.
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "../cost/rules.hpp"
+
+namespace onnxlens::analysis::cost {
+namespace {
+
+/// -1, which is no count, if the value comes from the caller of a function.
+std::int64_t integer_or(const schema::Model& model, NodeId node, std::string_view name, std::int64_t otherwise) {
+  const std::optional<schema::Attribute> attribute = model.attribute(node, name);
+  if (!attribute) return otherwise;
+  return attribute->reference.empty() ? attribute->integer : -1;
+}
+
+std::int64_t integer_or(const Site& site, std::string_view name, std::int64_t otherwise) {
+  return integer_or(site.model, site.node, name, otherwise);
+}
+
+DimList without_first(DimList shape) { return shape.empty() ? DimList{} : DimList{shape.subspan(1)}; }
+DimList without_last(DimList shape) { return shape.empty() ? DimList{} : DimList{shape.first(shape.size() - 1)}; }
+
+/// Of two dimensions that must be equal, the one that says more.
+Dim plainer(Dim a, Dim b) { return b.is_constant() || !a.is_known() ? b : a; }
+
+template <std::size_t weight>
+Amount convolution(const Site& site) {
+  return site.size(site.out()) * site.size(without_first(site.in(weight)));
+}
+
+Amount transposed_convolution(const Site& site) { return site.size(site.in(0)) * site.size(without_first(site.in(1))); }
+
+template <std::size_t right>
+Amount matmul(const Site& site) {
+  const DimList b = site.in(right);
+  return site.size(site.out()) * site.size(plainer(site.in(0).at(-1), b.at(b.size() == 1 ? 0 : -2)));
+}
+
+Amount gemm(const Site& site) { return site.size(site.in(0)) * site.size(site.out().at(1)); }
+
+Amount transposing_matmul(const Site& site) {
+  const std::int64_t transposed = site.in(0).size() == 1 ? 0 : integer_or(site, "transA", 0);
+  const std::int64_t batch_inside = integer_or(site, "transBatchA", 0);
+  if (transposed < 0 || batch_inside < 0) return no_rule(site);
+  return site.size(site.out()) * site.size(site.in(0).at(transposed == 0 ? -1 : batch_inside == 0 ? -2 : 0));
+}
+
+Amount packed_matmul(const Site& site) { return site.size(site.out()) * Amount::of(integer_or(site, "K", -1)); }
+
+/// The axes of an Einsum's operand by label. Those that an ellipsis stands for are -1, -2, … from its end.
+using LabelledAxes = std::map<int, Dim>;
+
+std::optional<LabelledAxes> label_axes(std::string_view term, DimList shape) {
+  const std::size_t dots = std::min(term.find("..."), term.size());
+  const std::size_t letters = term.size() - (dots < term.size() ? 3 : 0);
+  if (!shape.is_known() || shape.size() < letters || (dots == term.size() && shape.size() != letters))
+    return std::nullopt;
+  const std::size_t end_of_dots = dots + shape.size() - letters;
+  LabelledAxes axes;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const int label = axis < dots          ? static_cast<unsigned char>(term[axis])
+                      : axis < end_of_dots ? -static_cast<int>(end_of_dots - axis)
+                                           : static_cast<unsigned char>(term[term.size() - (shape.size() - axis)]);
+    axes[label] = shape[axis];
+  }
+  return axes;
+}
+
+/// Operands are multiplied from left to right, and an axis is summed as soon as nothing later has it.
+Amount einsum(const Site& site) {
+  const std::optional<schema::Attribute> attribute = site.model.attribute(site.node, "equation");
+  constexpr std::size_t longest_equation = 1024;
+  if (!attribute || attribute->text.empty() || attribute->text.size() > longest_equation) return no_rule(site);
+  std::string equation{attribute->text};
+  std::erase(equation, ' ');
+  const std::string_view operands = std::string_view{equation}.substr(0, equation.find("->"));
+  Amount macs;
+  LabelledAxes result;
+  for (std::size_t input = 0, start = 0; start <= operands.size(); ++input) {
+    const std::size_t end = std::min(operands.find(',', start), operands.size());
+    const std::optional<LabelledAxes> axes = label_axes(operands.substr(start, end - start), site.in(input));
+    if (!axes) return Amount::missing(GapKind::unknown_shape);
+    for (const auto& [label, dim] : *axes) {
+      if (const auto [known, is_new] = result.emplace(label, dim); known->second == Dim{1}) known->second = dim;
+    }
+    start = end + 1;
+    if (input == 0) continue;
+    Amount step = Amount::of(1);
+    for (const auto& [label, dim] : result) step = step * site.size(dim);
+    macs = macs + step;
+    const bool is_implicit = operands.size() == equation.size();
+    std::erase_if(result, [&](const auto& axis) {
+      const auto letter = static_cast<char>(axis.first);
+      const bool is_output = is_implicit && std::ranges::count(operands, letter) == 1;
+      return axis.first > 0 && !is_output && equation.find(letter, end) == std::string::npos;
+    });
+  }
+  return macs;
+}
+
+Amount past_length(const Site& site, std::size_t past) {
+  return site.has(past) ? site.size(site.in(past).at(-2)) : Amount{};
+}
+
+/// Each element of the queries and of the result takes one multiplication for each key.
+Amount attention(const Site& site) {
+  const Amount keys = site.size(site.in(1).at(-2)) + past_length(site, 4);
+  return (site.size(site.in(0)) + site.size(site.out())) * keys;
+}
+
+Amount multi_head_attention(const Site& site) {
+  const DimList key = site.in(site.has(1) ? 1 : 0);
+  const Amount keys = site.size(key.at(key.size() == 4 ? 2 : 1)) + past_length(site, 6);
+  return (site.size(site.has(1) ? site.in(0) : site.out()) + site.size(site.out())) * keys;
+}
+
+Amount group_query_attention(const Site& site) {
+  const Amount keys = site.size(site.in(site.has(1) ? 1 : 0).at(1)) + past_length(site, 3);
+  return Amount::of(2) * site.size(site.out()) * keys;
+}
+
+/// With the projections to queries, keys and values inside.
+template <std::size_t past>
+Amount projecting_attention(const Site& site) {
+  const Dim values = site.out().at(2);
+  const Dim queries = floor_div(site.in(1).at(1) - values, 2);
+  const Amount keys = site.size(site.in(0).at(1)) + past_length(site, past);
+  return site.size(without_last(site.in(0))) * (site.size(site.in(1)) + site.size(queries + values) * keys);
+}
+
+Amount recurrence(const Site& site) {
+  return site.size(without_last(site.in(0))) * (site.size(site.in(1)) + site.size(site.in(2)));
+}
+
+/// Each token passes `k` experts. Their weights are the inputs 2, 2 + `step` and 2 + 2 `step`.
+template <std::size_t step, bool packed>
+Amount experts(const Site& site) {
+  Amount weights;
+  for (const std::size_t input : {std::size_t{2}, 2 + step, 2 + 2 * step}) {
+    if (site.has(input)) weights = weights + site.size(without_first(site.in(input)));
+  }
+  const std::int64_t bits = packed ? integer_or(site, "expert_weight_bits", 4) : 8;
+  return site.size(without_last(site.in(0))) * Amount::of(integer_or(site, "k", 1)) * weights *
+         Amount::of(bits > 0 ? 8 / bits : -1);
+}
+
+/// A linear model or support vector machine multiplies each sample with every number of these attributes.
+Amount linear_model(const Site& site) {
+  std::int64_t numbers = 0;
+  for (const std::string_view name : {"coefficients", "support_vectors"}) {
+    if (const auto attribute = site.model.attribute(site.node, name)) numbers += std::ssize(attribute->numbers);
+  }
+  return site.size(without_last(site.in(0))) * Amount::of(numbers);
+}
+
+std::uint64_t packed_matrix(const schema::Model& model, NodeId node, std::size_t input, std::uint64_t stored) {
+  const Amount size = Amount::of(integer_or(model, node, "K", -1)) * Amount::of(integer_or(model, node, "N", -1));
+  return input == 1 && !size.gap ? size.number : stored;
+}
+
+std::uint64_t unpacked_by(std::int64_t bits, std::uint64_t stored) {
+  return bits == 2 || bits == 4 ? wire::saturating_mul(stored, 8 / bits) : stored;
+}
+
+std::uint64_t packed_table(const schema::Model& model, NodeId node, std::size_t input, std::uint64_t stored) {
+  return input == 0 ? unpacked_by(integer_or(model, node, "bits", 4), stored) : stored;
+}
+
+std::uint64_t packed_experts(const schema::Model& model, NodeId node, std::size_t /*input*/, std::uint64_t stored) {
+  return unpacked_by(integer_or(model, node, "expert_weight_bits", 4), stored);
+}
+
+template <class... Inputs>
+constexpr std::uint32_t scales(Inputs... inputs) {
+  return ((1U << inputs) | ...);
+}
+
+struct RuleRow {
+  std::string_view op;
+  OperatorRules rules;
+};
+
+constexpr std::uint32_t qlinear_scales = scales(1, 2, 4, 5, 6, 7);
+
+// Only for operators that their role's rule does not fit.
+constexpr std::array rule_rows{
+    RuleRow{"Attention", {attention}},
+    RuleRow{"ConvInteger", {convolution<1>, scales(2, 3)}},
+    RuleRow{"DynamicQuantizeLSTM", {recurrence, scales(8, 9, 10, 11)}},
+    RuleRow{"DynamicQuantizeMatMul", {matmul<1>, scales(2, 3)}},
+    RuleRow{"Einsum", {einsum}},
+    RuleRow{"FusedGemm", {gemm}},
+    RuleRow{"FusedMatMul", {transposing_matmul}},
+    RuleRow{"GatherBlockQuantized", {nullptr, scales(2, 3), packed_table}},
+    RuleRow{"Gemm", {gemm}},
+    RuleRow{"GemmFloat8", {gemm, scales(3, 4, 5)}},
+    RuleRow{"GroupQueryAttention", {group_query_attention}},
+    RuleRow{"MatMulBnb4", {packed_matmul, scales(2), packed_matrix}},
+    RuleRow{"MatMulInteger", {matmul<1>, scales(2, 3)}},
+    RuleRow{"MatMulIntegerToFloat", {matmul<1>, scales(2, 3, 4, 5)}},
+    RuleRow{"MatMulNBits", {packed_matmul, scales(2, 3, 4), packed_matrix}},
+    RuleRow{"MoE", {experts<2, false>}},
+    RuleRow{"MultiHeadAttention", {multi_head_attention}},
+    RuleRow{"QAttention", {projecting_attention<8>, scales(3, 4, 6, 7)}},
+    RuleRow{"QEmbedLayerNormalization", {nullptr, scales(8, 9, 10, 11, 12, 13, 14, 15, 16, 17)}},
+    RuleRow{"QGemm", {gemm, scales(1, 2, 4, 5, 7, 8)}},
+    RuleRow{"QLinearAdd", {nullptr, qlinear_scales}},
+    RuleRow{"QLinearConv", {convolution<3>, qlinear_scales}},
+    RuleRow{"QLinearMatMul", {matmul<3>, qlinear_scales}},
+    RuleRow{"QLinearMul", {nullptr, qlinear_scales}},
+    RuleRow{"QMoE", {experts<3, true>, scales(3, 6, 9, 11, 12, 13), packed_experts}},
+    RuleRow{"TransposeMatMul", {transposing_matmul}},
+};
+
+}  // namespace
+
+OperatorRules onnx_rules(const schema::Operator& op, Role role) {
+  if (role == Role::call) return {};
+  if (role == Role::other) return {op.domain.empty() || op.domain == "ai.onnx.ml" ? nullptr : no_rule};
+  if (op.name == "Attention" && !op.domain.empty()) return {projecting_attention<4>};
+  if (const auto* const row = std::ranges::find(rule_rows, op.name, &RuleRow::op); row != rule_rows.end())
+    return row->rules;
+  switch (role) {
+    case Role::convolution: return {convolution<1>};
+    case Role::transposed_convolution: return {transposed_convolution};
+    case Role::matrix_product: return {matmul<1>};
+    case Role::recurrent: return {recurrence};
+    case Role::classical: return {op.name.starts_with("TreeEnsemble") ? nullptr : linear_model};
+    case Role::attention:
+    case Role::experts:
+    case Role::signal: return {no_rule};
+    case Role::quantize:
+    case Role::dequantize: return {nullptr, scales(1, 2)};
+    default: return {nullptr, op.name.starts_with("QLinear") ? scales(1, 2, 3, 4) : 0};
+  }
+}
+
+}  // namespace onnxlens::analysis::cost
