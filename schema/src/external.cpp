@@ -33,9 +33,9 @@ std::string ExternalFiles::folder() const {
 }
 
 Result<wire::File> ExternalFiles::open(std::string_view location) const {
-  if (!options_.external_data) return Error{ErrorKind::usage, "not read, because of --no-external"};
   if (const std::string_view fault = location_fault(location); !fault.empty())
     return Error{ErrorKind::refused, std::string{fault}};
+  if (!options_.external_data) return Error{ErrorKind::usage, "not read, because of --no-external"};
   if (folder().empty()) {
     return Error{ErrorKind::usage, "not read, because a pipe or buffer has no folder; name one with --data-dir"};
   }

@@ -22,6 +22,7 @@ class Decoder final : public Source {
   [[nodiscard]] std::vector<Property> tensor_metadata(TensorId id) const override;
   [[nodiscard]] Result<wire::Bytes> typed_data(TensorId id) const override;
   [[nodiscard]] std::vector<std::string_view> strings(TensorId id) const override;
+  [[nodiscard]] ListLength list_length(TensorId id) const override;
 
   [[nodiscard]] const Locations& locations() const { return locations_; }
 

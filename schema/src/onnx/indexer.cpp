@@ -241,6 +241,7 @@ class Indexer {
     Graph& graph = index_.graphs[id];
     if (tag == field::name) graph.name = function.name = reader.text();
     if (tag == field::domain) function.domain = normal_domain(reader.text());
+    if (tag == field::domain) function.has_domain = true;
     if (tag == field::overload) function.overload = reader.text();
     if (tag == field::doc_string) graph.doc = reader.text();
     if (tag == field::input) graph.inputs.push_back(add_declaration(reader));

@@ -28,16 +28,21 @@ void merge_inner_type(wire::ByteSpan message, Type& type) {
   merge_type(message, type.inner.front());
 }
 
+void set_element(const wire::Reader& reader, Type& type) {
+  type.element = ElementType{reader.int32()};
+  type.states_undefined = type.element == ElementType::undefined;
+}
+
 /// Reads one member of TypeProto's `oneof`. A member of another kind is dropped.
 void merge_member(wire::ByteSpan message, TypeKind kind, Type& type) {
   if (type.kind != kind) type = {.kind = kind, .denotation = type.denotation};
   for (wire::Reader reader{message}; reader.next();) {
     const wire::Tag tag = reader.tag();
     if (type.is_tensor()) {
-      if (tag == proto::tensor_type::elem_type) type.element = ElementType{reader.int32()};
+      if (tag == proto::tensor_type::elem_type) set_element(reader, type);
       if (tag == proto::tensor_type::shape) merge_shape(reader.bytes(), type);
     } else if (kind == TypeKind::map) {
-      if (tag == proto::map_type::key_type) type.element = ElementType{reader.int32()};
+      if (tag == proto::map_type::key_type) set_element(reader, type);
       if (tag == proto::map_type::value_type) merge_inner_type(reader.bytes(), type);
     } else if (kind == TypeKind::opaque) {
       if (tag == proto::opaque_type::domain) type.opaque_domain = reader.text();
@@ -84,6 +89,7 @@ Opset read_opset(wire::ByteSpan message) {
   Opset opset;
   for (wire::Reader reader{message}; reader.next();) {
     if (reader.tag() == proto::opset::domain) opset.domain = normal_domain(reader.text());
+    if (reader.tag() == proto::opset::domain) opset.spelled_out = opset.domain != reader.text();
     if (reader.tag() == proto::opset::version) opset.version = reader.int64();
   }
   return opset;

@@ -33,7 +33,7 @@ std::uint64_t value_size(const wire::Reader& reader) {
 
 bool is_typed_field(wire::Tag tag) {
   const wire::FieldType* const field = proto::tensor::message.find(tag);
-  return field != nullptr && field->bulk;
+  return field != nullptr && field->bulk && tag != proto::tensor::raw_data;
 }
 
 }  // namespace
@@ -119,6 +119,39 @@ std::vector<std::string_view> Decoder::strings(TensorId id) const {
     if (reader.tag() == proto::tensor::string_data) texts.push_back(reader.text());
   });
   return texts;
+}
+
+ListLength Decoder::list_length(TensorId id) const {
+  ElementType type = ElementType::undefined;
+  bool has_list = false;
+  for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    if (reader.tag() == proto::tensor::data_type) type = ElementType{reader.int32()};
+    has_list = has_list || is_typed_field(reader.tag());
+  });
+  ListLength length;
+  if (!has_list) return length;
+
+  const wire::Tag tag = proto::tensor::typed_field(type);
+  const auto add = [&](std::uint64_t least, std::uint64_t most) {
+    length.least += least;
+    length.most += most;
+  };
+  for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    if (reader.tag() == tag) return add(1, 1);
+    if (!is_typed_field(reader.tag())) return;
+    const std::uint64_t size = value_size(reader);
+    if (reader.tag() != wire::packed(tag)) {
+      length.has_foreign_list |= size != 0 || reader.tag() == proto::tensor::string_data;
+    } else if (wire::type_of(tag) != wire::WireType::varint) {
+      const std::uint64_t count = size / (wire::type_of(tag) == wire::WireType::fixed32 ? 4 : 8);
+      add(count, count);
+    } else if (size > wire::small_payload) {
+      add((size + 9) / 10, size);  // A varint takes 1 to 10 bytes.
+    } else {
+      wire::for_each_varint(reader.bytes(), [&](std::uint64_t) { add(1, 1); });
+    }
+  });
+  return length;
 }
 
 Result<wire::Bytes> Decoder::typed_data(TensorId id) const {

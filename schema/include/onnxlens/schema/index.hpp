@@ -16,7 +16,8 @@ namespace onnxlens::schema {
 struct Opset {
   std::string_view domain;  ///< Empty for ai.onnx, however the file spells it.
   std::int64_t version = 0;
-  bool operator==(const Opset&) const = default;
+  bool spelled_out = false;  ///< The file says "ai.onnx" for the empty domain.
+  bool operator==(const Opset& other) const { return domain == other.domain && version == other.version; }
 };
 
 /// A set of devices that nodes can be sharded over.
@@ -88,6 +89,7 @@ struct Function {
   std::vector<Opset> opsets;
   std::vector<std::string_view> attribute_names;  ///< Those without a default.
   std::vector<AttributeId> attribute_defaults;
+  bool has_domain = false;  ///< The file states one, be it empty.
 
   /// "domain.name", with ":overload" if it has one.
   [[nodiscard]] std::string full_name() const { return Operator{domain, name, overload}.full_name(); }

@@ -24,6 +24,14 @@ struct Node {
   SmallVector<std::string_view, 1> configurations;  ///< The device configurations that shard it.
 };
 
+/// The length of the list of numbers or strings that a tensor holds for its element type. Integers of
+/// varying width are counted only in a short list; the bytes of a long one give a range.
+struct ListLength {
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+  bool has_foreign_list = false;  ///< The tensor holds a list that is meant for another element type.
+};
+
 /// What a file format implements: it decodes one entry of the `Index` on demand. The structure was
 /// checked when the index was built, so only payloads can fail. Calls may come from several threads.
 class Source {
@@ -45,6 +53,8 @@ class Source {
   /// The elements of a numeric tensor with `Storage::typed`, packed as raw data would be.
   [[nodiscard]] virtual Result<wire::Bytes> typed_data(TensorId id) const = 0;
   [[nodiscard]] virtual std::vector<std::string_view> strings(TensorId id) const = 0;
+  /// It reads no large payload. A format without `Storage::typed` has no lists.
+  [[nodiscard]] virtual ListLength list_length(TensorId /*id*/) const { return {}; }
 };
 
 }  // namespace onnxlens::schema

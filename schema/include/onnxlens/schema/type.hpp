@@ -37,6 +37,7 @@ struct Type {
   std::string_view denotation{};
   std::string_view opaque_domain{};
   std::string_view opaque_name{};
+  bool states_undefined = false;  ///< The file gives `element` as undefined, rather than leave it out.
 
   [[nodiscard]] bool is_tensor() const { return kind == TypeKind::tensor || kind == TypeKind::sparse_tensor; }
   bool operator==(const Type&) const = default;

@@ -1,0 +1,20 @@
+#include <onnxlens/analysis/check.hpp>
+#include <utility>
+
+#include "checks.hpp"
+
+namespace onnxlens::analysis {
+
+Result<Findings> check(const schema::Model& model, const CheckOptions& options) {
+  checks::Context context{model, options, checks::Imports{model}, {model, options.max_per_code}};
+  if (const Status status = checks::check_functions(context); !status) return status.error();
+  checks::check_header(context);
+  checks::check_graphs(context);
+  checks::check_nodes(context);
+  checks::check_tensors(context);
+  return std::move(context.found).finish();
+}
+
+std::span<const FindingKind* const> check_kinds() { return checks::kinds::all; }
+
+}  // namespace onnxlens::analysis
