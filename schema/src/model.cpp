@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <onnxlens/schema/model.hpp>
 #include <onnxlens/wire/hash.hpp>
@@ -16,6 +17,8 @@ struct Model::State {
   ExternalFiles external_files;
   std::once_flag wiring_built{};
   std::optional<Wiring> wiring{};
+  std::once_flag imports_listed{};
+  std::map<std::pair<FunctionId, std::string_view>, std::int64_t> imports{};  // The model's own have no function.
 };
 
 Model::Model(wire::Bytes file, Index index, std::unique_ptr<const Source> source, std::string path,
@@ -36,17 +39,20 @@ const Wiring& Model::wiring() const {
 }
 
 std::optional<std::int64_t> Model::opset_version(std::string_view domain, GraphId graph) const {
-  // Of several imports of one domain, onnx and ONNX Runtime both take the last.
-  const auto last_in = [&](const std::vector<Opset>& opsets) -> std::optional<std::int64_t> {
-    const auto found = std::ranges::find(opsets.rbegin(), opsets.rend(), domain, &Opset::domain);
-    return found == opsets.rend() ? std::nullopt : std::optional{found->version};
-  };
-  if (const FunctionId owner = index_->graphs[graph].function; exists(owner)) {
-    if (const std::optional<std::int64_t> version = last_in(function(owner).opsets)) return version;
+  auto& imports = state_->imports;
+  std::call_once(state_->imports_listed, [&] {
+    // Of several imports of one domain, onnx and ONNX Runtime both take the last.
+    for (const Opset& opset : header().opsets) imports[{no<FunctionId>, opset.domain}] = opset.version;
+    for (const FunctionId id : functions()) {
+      for (const Opset& opset : function(id).opsets) imports[{id, opset.domain}] = opset.version;
+    }
+  });
+  for (const FunctionId owner : {index_->graphs[graph].function, no<FunctionId>}) {
+    if (const auto found = imports.find({owner, domain}); found != imports.end()) return found->second;
   }
   // Imports came with IR 3; earlier files use the first version of ai.onnx.
   if (header().opsets.empty() && domain.empty() && header().ir_version.value_or(3) < 3) return 1;
-  return last_in(header().opsets);
+  return std::nullopt;
 }
 
 std::vector<DeclarationId> Model::required_inputs() const {
@@ -97,6 +103,8 @@ Result<wire::Bytes> Model::data(TensorId id) const {
   if (traits(stored.type).bits == 0) return fault(ErrorKind::failed, "does not hold numbers of a known type");
   const std::optional<std::uint64_t> needed = stored.bytes();
   if (!needed) return fault(ErrorKind::malformed, "has a negative dimension, or a size that overflows");
+
+  if (stored.skipped) return skipped_payload(stored);
 
   Result<wire::Bytes> bytes = file().slice(stored.raw);
   if (stored.storage == Storage::typed) bytes = source_->typed_data(id);

@@ -7,12 +7,15 @@
 
 namespace onnxlens::cli {
 
+std::string subject_of_message(std::string_view file) {
+  return exporter::printable(file.empty() ? "onnxlens" : file == "-" ? "standard input" : file);
+}
+
 Console::Console() : standard_output_(::dup(STDOUT_FILENO)), output_(standard_output_) {}
 
 void Console::note(std::string_view message, std::string_view file) {
   static_cast<void>(output_.flush());  // Keeps the order on a terminal; `finish` reports a failure.
-  const std::string_view subject = file.empty() ? "onnxlens" : file == "-" ? "standard input" : file;
-  std::fputs(concat(exporter::printable(subject), ": ", exporter::shortened(message, 1000), '\n').c_str(), stderr);
+  std::fputs(concat(subject_of_message(file), ": ", exporter::shortened(message, 1000), '\n').c_str(), stderr);
 }
 
 Exit Console::fail(const Error& error, std::string_view file) {

@@ -3,11 +3,15 @@
 #include <onnxlens/export/output.hpp>
 #include <onnxlens/wire/error.hpp>
 #include <onnxlens/wire/file.hpp>
+#include <string>
 #include <string_view>
 
 #include "command.hpp"
 
 namespace onnxlens::cli {
+
+/// How a message names a file, or the command if `file` is empty.
+std::string subject_of_message(std::string_view file);
 
 /// Results go to standard output, and messages to standard error.
 class Console {

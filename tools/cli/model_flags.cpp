@@ -4,6 +4,8 @@
 #include <onnxlens/export/json.hpp>
 #include <onnxlens/schema/onnx.hpp>
 
+#include "signals.hpp"
+
 namespace onnxlens::cli {
 
 void ModelFlags::declare(Flags& flags) {
@@ -16,11 +18,13 @@ void ModelFlags::declare(Flags& flags) {
   flags.add("--max-call-depth", "N", options_.limits.max_call_depth, "Levels of function calls (100)", 1000);
   flags.add("--max-nodes", "N", options_.limits.max_nodes, "Nodes, also with functions expanded (10 million)");
   flags.add("--max-rank", "N", options_.limits.max_rank, "Dimensions of a tensor (64)");
+  flags.add("--max-piped", "MIB", options_.limits.max_piped, "What a pipe holds besides large weights (2048)");
 }
 
 Result<schema::Model> ModelFlags::open(const std::string& path) const {
   schema::OpenOptions options = options_;
   options.external_data = !no_external_;
+  note_mapped_file(path);
   return schema::onnx::open(path, options);
 }
 
@@ -28,6 +32,7 @@ Exit ModelFlags::for_each(std::span<const std::string> paths, bool json, const J
   Console console;
   Exit worst = Exit::done;
   for (const std::string& path : paths) {
+    forget_mapped_files();
     const Result<schema::Model> model = open(path);
     const Result<Exit> result = model ? job(*model, path, console) : model.error();
     if (!result && json && paths.size() > 1) {

@@ -1,3 +1,4 @@
+#include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/message.hpp>
 #include <optional>
 #include <string>
@@ -76,16 +77,17 @@ class Validator {
   Error explain_cut_payload(const Reader& reader, const MessageType& type, std::uint32_t depth, std::uint64_t missing) {
     const ByteSpan present = reader.cut_payload();
     const std::uint64_t absent = reader.uint64() - present.size();
-    const std::string sizes =
-        "needs " + std::to_string(reader.uint64()) + " bytes, has " + std::to_string(present.size());
-    if (depth > 0 && absent > missing) return at(reader, ErrorKind::malformed, overrun, sizes);
+    const auto sizes = [&](std::uint64_t has) { return concat("needs ", reader.uint64(), " bytes, has ", has); };
+    if (depth > 0 && absent > missing)
+      return at(reader, ErrorKind::malformed, overrun, sizes(present.size() + missing));
 
     std::optional<Error> error;
     const FieldType* const field = type.find(reader.tag());
-    if (field != nullptr && field->message != nullptr && depth < max_depth_) {
+    if (field != nullptr && field->message != nullptr) {
+      if (depth == max_depth_) return too_deep(reader);
       error = check(present, *field->message, depth + 1, absent);
     }
-    if (!error) error = at(reader, ErrorKind::truncated, "cut short", sizes);
+    if (!error) error = at(reader, ErrorKind::truncated, "cut short", sizes(present.size()));
     if (depth == 0 && error->kind == ErrorKind::truncated) {
       error->detail += error->detail.empty() ? "" : "; ";
       error->detail += "at least " + std::to_string(absent) + " bytes of the file are missing";

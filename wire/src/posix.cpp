@@ -1,5 +1,6 @@
 // The calls to the operating system behind file.hpp and bytes.hpp.
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@
 #include <memory>
 #include <onnxlens/wire/file.hpp>
 #include <system_error>
+
+#include "temporaries.hpp"
 
 namespace onnxlens::wire {
 namespace {
@@ -60,6 +63,13 @@ Result<File> open_without_links(const std::string& path) {
   return file;
 }
 
+/// After a failed read or write. A pipe from a parent such as Node.js may be set not to block.
+bool may_try_again(const File& file, short event) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd wanted{file.descriptor(), event, 0};
+  return ::poll(&wanted, 1, -1) >= 0 || errno == EINTR;
+}
+
 Result<File> duplicate(int descriptor) {
   File file{::fcntl(descriptor, F_DUPFD_CLOEXEC, 0)};
   if (file.descriptor() < 0) return system_error("open");
@@ -99,11 +109,30 @@ Result<File> File::open_under(const std::string& path, std::span<const std::stri
   return open_without_links(*real);
 }
 
+Result<File> File::temporary() {
+  const char* const folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing here sets it.
+  std::string path = std::string{folder != nullptr && *folder != '\0' ? folder : "/tmp"} + "/onnxlens-XXXXXX";
+  File file{::mkostemp(path.data(), O_CLOEXEC)};
+  if (file.descriptor() < 0) return system_error("create");
+  ::unlink(path.c_str());
+  return file;
+}
+
+Result<File> File::in_memory() {
+  File file{::memfd_create("onnxlens", MFD_CLOEXEC)};
+  if (file.descriptor() < 0) return system_error("reserve memory");
+  return file;
+}
+
 File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
 bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
+
+bool File::is_terminal() const { return ::isatty(descriptor_) != 0; }
+
+void File::enlarge_pipe() const { ::fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20); }
 
 std::uint64_t File::size() const { return static_cast<std::uint64_t>(status_of(*this).st_size); }
 
@@ -122,7 +151,7 @@ Result<std::size_t> File::read(std::span<std::byte> into) const {
   for (;;) {
     const ssize_t count = ::read(descriptor_, into.data(), into.size());
     if (count >= 0) return static_cast<std::size_t>(count);
-    if (errno != EINTR) return system_error("read");
+    if (!may_try_again(*this, POLLIN)) return system_error("read");
   }
 }
 
@@ -143,7 +172,7 @@ Result<Bytes> File::read_all() const {
 Status File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return system_error("write");
+    if (count < 0 && !may_try_again(*this, POLLOUT)) return system_error("write");
     if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
   }
   return done;
@@ -152,6 +181,16 @@ Status File::write(std::string_view bytes) const {
 void File::start_sync() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
 void File::copy_permissions(const File& from) const { ::fchmod(descriptor_, status_of(from).st_mode & 0666); }
+
+Status File::write_at(std::uint64_t offset, std::string_view bytes) const {
+  if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) return system_error("write");
+  return write(bytes);
+}
+
+Status File::resize(std::uint64_t length) const {
+  if (::ftruncate(descriptor_, static_cast<off_t>(length)) != 0) return system_error("write");
+  return done;
+}
 
 Result<OutputFile> OutputFile::create(const std::string& path) {
   struct stat old {};
@@ -171,7 +210,9 @@ Result<OutputFile> OutputFile::create(const std::string& path) {
   for (;;) {
     std::string temporary =
         folder_of(*target) + "/.onnxlens-" + std::to_string(::getpid()) + "-" + std::to_string(serial++);
+    remember_temporary(temporary);
     File file{::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666)};
+    if (file.descriptor() < 0) forget_temporary(temporary);
     if (file.descriptor() < 0 && errno == EEXIST) continue;
     if (file.descriptor() < 0) return system_error("write");
     if (exists) ::fchmod(file.descriptor(), old.st_mode & 0777);
@@ -180,14 +221,16 @@ Result<OutputFile> OutputFile::create(const std::string& path) {
 }
 
 OutputFile::~OutputFile() {
-  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  if (temporary_.empty()) return;
+  ::unlink(temporary_.c_str());
+  forget_temporary(temporary_);
 }
 
 Status OutputFile::commit(Sync sync) {
   if (temporary_.empty()) return done;
   if (sync == Sync::yes && ::fsync(file_.descriptor()) != 0) return system_error("write");
   if (std::rename(temporary_.c_str(), path_.c_str()) != 0) return system_error("write");
-  temporary_.clear();
+  forget_temporary(std::exchange(temporary_, {}));
   if (sync == Sync::yes) ::fsync(File{::open(folder_of(path_).c_str(), O_RDONLY | O_CLOEXEC)}.descriptor());
   return done;
 }

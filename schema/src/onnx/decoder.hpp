@@ -2,6 +2,7 @@
 
 #include <onnxlens/schema/source.hpp>
 #include <onnxlens/wire/reader.hpp>
+#include <onnxlens/wire/stream.hpp>
 #include <utility>
 
 #include "locations.hpp"
@@ -11,7 +12,9 @@ namespace onnxlens::schema::onnx {
 /// Decodes single entries of an indexed ONNX file.
 class Decoder final : public Source {
  public:
-  Decoder(wire::Bytes file, Locations locations) : file_(std::move(file)), locations_(std::move(locations)) {}
+  /// `kept` says which payloads `file` holds.
+  Decoder(wire::Bytes file, const wire::StreamOptions& kept, Locations locations)
+      : file_(std::move(file)), kept_(kept), locations_(std::move(locations)) {}
 
   [[nodiscard]] Node node(NodeId id) const override;
   [[nodiscard]] std::string_view attribute_name(AttributeId id) const override;
@@ -29,8 +32,9 @@ class Decoder final : public Source {
   /// A reader that stands on the field with its tag at `tag`.
   [[nodiscard]] wire::Reader field_at(const std::byte* tag) const {
     wire::Reader reader{{tag, std::to_address(file_.span().end())}};
-    reader.next();
-    return reader;
+    // It was such a field when it was indexed, but a mapped file can be overwritten.
+    const bool intact = reader.next() && wire::type_of(reader.tag()) == wire::WireType::length;
+    return intact ? reader : wire::Reader{{}};
   }
 
   /// Calls `use` with a reader on each field of a TensorProto; for a sparse tensor, of its values.
@@ -57,6 +61,7 @@ class Decoder final : public Source {
 
  private:
   wire::Bytes file_;
+  wire::StreamOptions kept_;
   Locations locations_;
 };
 

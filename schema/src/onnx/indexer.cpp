@@ -5,11 +5,11 @@
 #include <onnxlens/wire/hash.hpp>
 #include <onnxlens/wire/id_table.hpp>
 #include <onnxlens/wire/message.hpp>
-#include <optional>
-#include <string>
 #include <tuple>
+#include <utility>
 
 #include "messages.hpp"
+#include "quota.hpp"
 
 namespace onnxlens::schema::onnx {
 namespace {
@@ -45,18 +45,23 @@ class ReadAhead {
 class Indexer {
  public:
   Indexer(const wire::Bytes& file, const OpenOptions& options, Index& index, Locations& locations)
-      : file_(file), options_(options), index_(index), locations_(locations), read_ahead_(file) {}
+      : file_(file),
+        options_(options),
+        index_(index),
+        locations_(locations),
+        read_ahead_(file),
+        quota_(options.limits) {}
 
   Status run() {
     reserve();
     add_graph({}, 1);
     scan_model();
     for (std::size_t next = 0; next < queue_.size() && going(); ++next) scan_body(to_id<GraphId>(next));
-    if (limit_) return *limit_;
     if (bad_) {
       const Status valid = wire::validate(file_.span(), proto::model::message, options_.limits.max_nesting);
       return valid ? Error{ErrorKind::io, "changed while it was being read"} : valid.error();
     }
+    if (quota_.refusal()) return *quota_.refusal();
     if (queue_.front().parts.empty())
       return Error{ErrorKind::wrong_format, "holds no graph, so it is not an ONNX model or is cut short"};
     link_functions();
@@ -66,7 +71,8 @@ class Indexer {
  private:
   struct Queued {
     SmallVector<ByteSpan, 1> parts;  // Protobuf merges the occurrences of a message.
-    std::uint32_t depth;
+    std::uint32_t depth;             // Of messages.
+    std::uint32_t levels;            // Of graphs around it.
   };
   /// Whose attribute is being scanned.
   struct Holder {
@@ -74,7 +80,7 @@ class Indexer {
     NodeId node;
   };
 
-  [[nodiscard]] bool going() const { return !bad_ && !limit_; }
+  [[nodiscard]] bool going() const { return !bad_ && !quota_.refusal(); }
 
   /// Pages that are reserved but never written cost nothing, and growing would copy.
   void reserve() {
@@ -84,16 +90,6 @@ class Indexer {
     locations_.nodes.reserve(entries);
     locations_.attributes.reserve(entries);
     locations_.tensors.reserve(entries);
-  }
-
-  /// Keeps a table within `share` times the node limit, and its ids within 32 bits.
-  void limit_count(std::size_t count, double share, const char* what) {
-    const auto most = static_cast<std::size_t>(std::min(share * options_.limits.max_nodes, 1e9));
-    if (count <= most) [[likely]]
-      return;
-    limit_ = Error{.kind = ErrorKind::limit,
-                   .cause = "has more than " + std::to_string(most) + " " + what,
-                   .detail = "--max-nodes raises the limit"};
   }
 
   void finish(const Reader& reader, std::uint32_t depth) {
@@ -108,6 +104,7 @@ class Indexer {
     } else if (field->message != nullptr) {
       const std::uint32_t most = options_.limits.max_nesting;
       bad_ |= depth >= most || !wire::validate(reader.bytes(), *field->message, most - depth - 1);
+      if (!bad_) quota_.add_message(*field, reader.bytes());
     } else if (wire::type_of(reader.tag()) == wire::WireType::length) {
       bad_ |= !wire::is_valid_packed(*field, reader.bytes());
     }
@@ -132,13 +129,14 @@ class Indexer {
     while (going() && reader.next()) {
       if (reader.tag() == proto::model::graph) {
         queue_.front().parts.push_back(reader.bytes());
+        quota_.add_entries(1);
       } else if (reader.tag() == proto::model::functions) {
         const GraphId body = add_graph({.function = index_.functions.next_id()}, 1);
         queue_.back().parts.push_back(reader.bytes());
         index_.functions.emplace_back().body = body;
       } else {
         pass_over(reader, proto::model::message, 0);
-        read_header_field(reader, header);
+        if (going()) read_header_field(reader, header);
       }
     }
     if (!may_be_cut(reader)) return finish(reader, 0);
@@ -174,13 +172,13 @@ class Indexer {
   };
 
   GraphId add_graph(const Surroundings& around, std::uint32_t depth) {
-    queue_.push_back({{}, depth});
+    queue_.push_back({{}, depth, exists(around.parent) ? queue_[to_index(around.parent)].levels + 1 : 0});
     Graph& graph = index_.graphs.emplace_back();
     graph.parent = around.parent;
     graph.owner = around.owner;
     graph.attribute = around.attribute;
     graph.function = around.function;
-    if (index_.graphs.size() > 1000) limit_count(index_.graphs.size(), 0.1, "graphs and functions");
+    quota_.check(index_.graphs.size(), Quota::graphs);
     return to_id<GraphId>(index_.graphs.size() - 1);
   }
 
@@ -201,10 +199,11 @@ class Indexer {
       if (part.data() != cut_part_ || !may_be_cut(reader)) finish(reader, queued.depth);
     }
     index_.graphs[id].nodes = {first, index_.nodes.size()};
+    quota_.add_reads(std::exchange(inputs_, 0) + index_.graphs[id].outputs.size(), queued.levels);
   }
 
   DeclarationId add_declaration(const Reader& reader) {
-    limit_count(locations_.declarations.size(), 2, "declared values");
+    quota_.check(locations_.declarations.size() + 1, Quota::declarations);
     return locations_.declarations.add(reader.field().data());
   }
 
@@ -219,6 +218,7 @@ class Indexer {
                         depth + 1);
     }
     pass_over(reader, field::message, depth);
+    if (!going()) return;
     if (tag == field::name) graph.name = reader.text();
     if (tag == field::doc_string) graph.doc = reader.text();
     if (tag == field::input) graph.inputs.push_back(add_declaration(reader));
@@ -247,7 +247,10 @@ class Indexer {
     if (tag == field::input) graph.inputs.push_back(add_declaration(reader));
     if (tag == field::output) graph.outputs.push_back(add_declaration(reader));
     if (tag == field::value_info) graph.inner_values.push_back(add_declaration(reader));
-    if (tag == field::attribute) function.attribute_names.push_back(reader.text());
+    if (tag == field::attribute) {
+      function.attribute_names.push_back(reader.text());
+      quota_.add_entries(1);
+    }
     if (tag == field::opset_import) function.opsets.push_back(read_opset(reader.bytes()));
     if (tag == field::metadata_props) graph.metadata.push_back(read_property(reader.bytes()));
   }
@@ -258,9 +261,12 @@ class Indexer {
     const std::size_t first_attribute = locations_.attributes.size();
     const std::size_t first_body = queue_.size();
     Operator op;
+    std::uint64_t fields = 0;
+    std::uint64_t inputs = 0;
     Reader reader{outer.bytes()};
-    while (reader.next()) {
+    for (; reader.next(); ++fields) {
       const wire::Tag tag = reader.tag();
+      inputs += tag == field::input ? 1 : 0;
       if (tag == field::input || tag == field::output || tag == field::name) continue;
       if (tag == field::op_type) {
         op.name = reader.text();
@@ -280,7 +286,8 @@ class Indexer {
     finish(reader, depth);
     index_.nodes.push_back({intern(op), {first_attribute, locations_.attributes.size()}});
     if (queue_.size() > first_body) index_.bodies.emplace_back(id, IdRange<GraphId>{first_body, queue_.size()});
-    limit_count(index_.nodes.size(), 1, "nodes");
+    quota_.add_node(index_.nodes.size(), fields);
+    inputs_ += inputs;
   }
 
   OperatorId intern(const Operator& op) {
@@ -315,7 +322,7 @@ class Indexer {
     }
     finish(reader, depth);
     if ((finder.present & indexed_kinds) != 0) index_attribute_value(outer.bytes(), id, finder.kind(), holder, depth);
-    limit_count(locations_.attributes.size(), 4, "attributes");
+    quota_.check(locations_.attributes.size(), Quota::attributes);
   }
 
   /// Gives ids to the tensors or graphs that are the attribute's value.
@@ -355,25 +362,49 @@ class Indexer {
   void add_tensor(ByteSpan fields, bool sparse, const TensorEntry& entry, std::uint32_t depth) {
     index_.tensors.push_back(entry);
     locations_.tensors.push_back({fields, sparse ? TensorForm::sparse : TensorForm::dense});
-    limit_count(index_.tensors.size(), 1, "tensors");
-    if (!sparse) return for_each_occurrence(fields, [&](ByteSpan part) { scan_tensor(part, depth); });
+    quota_.check(index_.tensors.size(), Quota::tensors);
+    std::uint64_t rank = 0;
+    if (!sparse) {
+      for_each_occurrence(fields, [&](ByteSpan part) { rank += scan_tensor(part, depth); });
+      return quota_.check_rank(rank);
+    }
 
     for (const TensorForm form : {TensorForm::sparse_values, TensorForm::sparse_indices}) {
       index_.tensors.push_back({entry.graph, entry.owner, TensorRole::sparse_part});
       locations_.tensors.push_back({fields, form});
     }
-    for_each_occurrence(fields, [&](ByteSpan part) {
-      Reader reader{part};
-      while (reader.next()) pass_over(reader, proto::sparse_tensor::message, depth);
-      finish(reader, depth);
-    });
+    scan_sparse_tensor(fields, depth);
   }
 
-  void scan_tensor(ByteSpan message, std::uint32_t depth) {
+  void scan_sparse_tensor(ByteSpan fields, std::uint32_t depth) {
+    namespace field = proto::sparse_tensor;
+    std::uint64_t rank = 0;
+    std::uint64_t values_rank = 0;
+    std::uint64_t indices_rank = 0;
+    for_each_occurrence(fields, [&](ByteSpan part) {
+      Reader reader{part};
+      while (reader.next()) {
+        const wire::Tag tag = reader.tag();
+        if (tag == field::values || tag == field::indices) {
+          (tag == field::values ? values_rank : indices_rank) += scan_tensor(reader.bytes(), depth + 1);
+        } else {
+          if (tag == field::dims || tag == wire::packed(field::dims)) rank += count_integers(reader);
+          pass_over(reader, field::message, depth);
+        }
+      }
+      finish(reader, depth);
+    });
+    quota_.check_rank(std::max({rank, values_rank, indices_rank}));
+  }
+
+  /// Returns the number of dimensions.
+  std::uint64_t scan_tensor(ByteSpan message, std::uint32_t depth) {
     namespace field = proto::tensor;
+    std::uint64_t rank = 0;
     Reader reader{message};
     while (reader.next()) {
       const wire::Tag tag = reader.tag();
+      if (tag == field::dims || tag == wire::packed(field::dims)) rank += count_integers(reader);
       if (tag == field::dims || tag == field::data_type || tag == field::name || tag == field::raw_data) continue;
       if (tag == field::external_data) {
         scan_entry(reader.bytes(), depth + 1);
@@ -382,6 +413,7 @@ class Indexer {
       }
     }
     finish(reader, depth);
+    return rank;
   }
 
   void link_functions() {
@@ -401,12 +433,13 @@ class Indexer {
   Index& index_;
   Locations& locations_;
   ReadAhead read_ahead_;
+  Quota quota_;
+  std::uint64_t inputs_ = 0;   // Of the nodes of the graph that is being scanned.
   std::vector<Queued> queue_;  // One entry for each graph.
   wire::IdTable operators_{128};
   std::uint64_t seed_ = wire::table_seed();
   const std::byte* cut_part_ = nullptr;
   bool bad_ = false;
-  std::optional<Error> limit_;
 };
 
 }  // namespace

@@ -8,24 +8,55 @@
 #include "indexer.hpp"
 
 namespace onnxlens::schema::onnx {
+namespace {
 
-Result<Model> read(wire::Bytes bytes, const OpenOptions& options, std::string path) {
+/// What a file is says more than where it stopped being protobuf.
+Error explained(const Error& error, const wire::Bytes& bytes) {
+  const std::string_view verdict = identify_wrong_file(bytes.text().substr(0, wire::stream_head));
+  return verdict.empty() ? error : Error{ErrorKind::wrong_format, std::string{verdict}};
+}
+
+/// `kept` says which payloads `bytes` holds.
+Result<Model> index_bytes(wire::Bytes bytes, const wire::StreamOptions& kept, const OpenOptions& options,
+                          std::string path) {
   Index index;
   Locations locations;
-  if (const Status built = build_index(bytes, options, index, locations); !built) {
-    const std::string_view verdict = identify_wrong_file(bytes.text());
-    return verdict.empty() ? built.error() : Error{ErrorKind::wrong_format, std::string{verdict}};
-  }
-  auto decoder = std::make_unique<const Decoder>(bytes, std::move(locations));
+  if (const Status built = build_index(bytes, options, index, locations); !built)
+    return explained(built.error(), bytes);
+  auto decoder = std::make_unique<const Decoder>(bytes, kept, std::move(locations));
   return Model{std::move(bytes), std::move(index), std::move(decoder), std::move(path), options};
+}
+
+/// The folder of such a path is not one that the model came with.
+bool names_a_descriptor(std::string_view path) {
+  return path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
+}  // namespace
+
+Result<Model> read(wire::Bytes bytes, const OpenOptions& options, std::string path) {
+  return index_bytes(std::move(bytes), {.keep_payloads = true}, options, std::move(path));
+}
+
+Result<Model> read_stream(const wire::ByteSource& source, const OpenOptions& options) {
+  const wire::StreamLimits limits{options.limits.max_nesting, std::uint64_t{options.limits.max_piped} << 20};
+  const Result<wire::Streamed> streamed = wire::read_stream(source, proto::model::message, options.stream, limits);
+  if (!streamed) return streamed.error();
+  if (!streamed->status) return explained(streamed->status.error(), streamed->bytes);
+  return index_bytes(streamed->bytes, options.stream, options, {});
 }
 
 Result<Model> open(const std::string& path, const OpenOptions& options) {
   const Result<wire::File> file = path == "-" ? wire::File::standard_input() : wire::File::open(path);
   if (!file) return file.error();
-  Result<wire::Bytes> bytes = options.map && file->is_regular() ? file->map() : file->read_all();
+  if (!file->is_regular()) {
+    if (file->is_terminal()) return Error{ErrorKind::usage, "is a terminal; name a model, or pipe one in"};
+    file->enlarge_pipe();
+    return read_stream([&](std::span<std::byte> into) { return file->read(into); }, options);
+  }
+  Result<wire::Bytes> bytes = options.map ? file->map() : file->read_all();
   if (!bytes) return bytes.error();
-  return read(*std::move(bytes), options, path != "-" && file->is_regular() ? path : std::string{});
+  return read(*std::move(bytes), options, names_a_descriptor(path) ? std::string{} : path);
 }
 
 }  // namespace onnxlens::schema::onnx

@@ -77,14 +77,18 @@ Tensor Decoder::tensor(TensorId id) const {
         if (!is_typed_field(reader.tag())) break;
         has_typed = true;
         tensor.stored_bytes += value_size(reader);
+        tensor.skipped |= reader.tag() != field::string_data && kept_.skips(value_size(reader));
     }
   });
   if (has_typed) tensor.storage = Storage::typed;
   if (has_raw && (!tensor.raw.empty() || !has_typed)) {
     tensor.storage = Storage::raw;
     tensor.stored_bytes = tensor.raw.size();
+    tensor.skipped = kept_.skips(tensor.raw.size());
+    if (tensor.skipped) tensor.raw = {};
   }
   if (is_external) {
+    tensor.skipped = false;
     tensor.storage = Storage::external;
   } else {
     tensor.external = {};
@@ -156,6 +160,7 @@ ListLength Decoder::list_length(TensorId id) const {
 
 Result<wire::Bytes> Decoder::typed_data(TensorId id) const {
   const Tensor described = tensor(id);
+  if (described.skipped) return skipped_payload(described);
   const wire::Tag tag = proto::tensor::typed_field(described.type);
   const wire::WireType encoding = wire::type_of(tag);
   const bool is_varint = encoding == wire::WireType::varint;

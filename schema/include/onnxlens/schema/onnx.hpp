@@ -15,4 +15,7 @@ Result<Model> open(const std::string& path, const OpenOptions& options = {});
 /// The same for bytes in memory. `path` says where they came from, if from a file.
 Result<Model> read(wire::Bytes bytes, const OpenOptions& options = {}, std::string path = {});
 
+/// The same for a stream, which is read once, front to back. `open` does this for a pipe or device.
+Result<Model> read_stream(const wire::ByteSource& source, const OpenOptions& options = {});
+
 }  // namespace onnxlens::schema::onnx

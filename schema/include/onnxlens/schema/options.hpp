@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <onnxlens/wire/stream.hpp>
 #include <string>
 
 namespace onnxlens::schema {
@@ -11,6 +12,7 @@ struct Limits {
   std::uint32_t max_call_depth = 100;    ///< Functions that call functions.
   std::uint32_t max_nodes = 10'000'000;  ///< Also after functions are expanded.
   std::uint32_t max_rank = 64;
+  std::uint32_t max_piped = 2048;  ///< MiB that are read from a pipe, besides large payloads.
 };
 
 struct OpenOptions {
@@ -23,6 +25,8 @@ struct OpenOptions {
   bool external_data = true;
   /// The folder of the external data, in place of the model's own. A pipe or buffer has no other.
   std::string data_dir{};
+  /// For a pipe. A job that reads no large weights should turn `keep_payloads` off.
+  wire::StreamOptions stream{};
 };
 
 }  // namespace onnxlens::schema

@@ -4,6 +4,7 @@
 #include <onnxlens/schema/element_type.hpp>
 #include <onnxlens/schema/ids.hpp>
 #include <onnxlens/wire/bytes.hpp>
+#include <onnxlens/wire/error.hpp>
 #include <onnxlens/wire/small_vector.hpp>
 #include <optional>
 #include <string_view>
@@ -40,11 +41,16 @@ struct Tensor {
   TensorId values = no<TensorId>;   ///< For `Storage::sparse`.
   TensorId indices = no<TensorId>;  ///< For `Storage::sparse`.
   std::string_view doc;
+  /// Its elements were stepped over in a pipe. `raw` is empty, but `stored_bytes` is right.
+  bool skipped = false;
 
   /// The product of `dims`; nothing if one is negative or it overflows.
   [[nodiscard]] std::optional<std::uint64_t> elements() const;
   /// The size of all elements when packed; nothing for strings, unknown types and bad `dims`.
   [[nodiscard]] std::optional<std::uint64_t> bytes() const;
 };
+
+/// The answer to a request for the elements of a tensor that is `skipped`.
+Error skipped_payload(const Tensor& tensor);
 
 }  // namespace onnxlens::schema

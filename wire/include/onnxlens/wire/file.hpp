@@ -20,6 +20,9 @@ class File {
   /// Opens a regular file that, once links are resolved, lies under one of `folders`, which are
   /// real paths. Anything else is refused without being read and without blocking.
   static Result<File> open_under(const std::string& path, std::span<const std::string> folders);
+  /// A new file without a name, for reading and writing: in `$TMPDIR` or /tmp, or in memory.
+  static Result<File> temporary();
+  static Result<File> in_memory();
 
   explicit File(int descriptor) : descriptor_(descriptor) {}
   File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
@@ -33,7 +36,10 @@ class File {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] bool is_regular() const;
+  [[nodiscard]] bool is_terminal() const;
   [[nodiscard]] std::uint64_t size() const;
+  /// Lets the writer of a pipe run further ahead, if the system allows it.
+  void enlarge_pipe() const;
 
   /// Maps a regular file. Reading the mapping after the file has shrunk raises SIGBUS.
   [[nodiscard]] Result<Bytes> map() const;
@@ -45,6 +51,10 @@ class File {
   /// Lets the disk start on what was written, so that a later sync has less to wait for.
   void start_sync() const;
   void copy_permissions(const File& from) const;
+
+  /// What lies between the old end and `offset` becomes a hole. So does what `resize` adds.
+  [[nodiscard]] Status write_at(std::uint64_t offset, std::string_view bytes) const;
+  [[nodiscard]] Status resize(std::uint64_t length) const;
 
  private:
   int descriptor_;
@@ -78,6 +88,9 @@ class OutputFile {
   std::string path_;
   std::string temporary_;
 };
+
+/// Removes the temporary files of all unfinished `OutputFile`s. A signal handler may call it.
+void remove_temporary_outputs() noexcept;
 
 /// Writes `bytes` through an `OutputFile`.
 Status write_file(const std::string& path, std::string_view bytes);

@@ -18,6 +18,9 @@ struct FieldType {
   bool repeated = false;
   const MessageType* message = nullptr;
   bool bulk = false;  ///< May be huge, and is not part of the structure.
+
+  /// Whether it is `bulk` and one run of bytes or numbers, unlike a list of strings.
+  [[nodiscard]] bool is_payload() const { return bulk && !(repeated && type_of(tag) == WireType::length); }
 };
 
 /// The fields of one message of a `.proto` file.
