@@ -57,7 +57,8 @@ struct Edge {
 struct Diagram {
   std::string title;
   std::string subtitle;
-  /// Apart from inputs and outputs, boxes stand in the order of the data's flow, and those of one frame together.
+  /// Apart from inputs, outputs and junctions, boxes stand in the order of the data's flow, and those of one frame
+  /// together.
   IdVector<BoxId, Box> boxes;
   std::vector<Edge> edges;     ///< At most one for each pair of boxes.
   std::vector<NodeId> hidden;  ///< The nodes of the main graph that no box lists.

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <onnxlens/export/make_diagram.hpp>
+#include <string>
+
+#include "command.hpp"
+
+namespace onnxlens::cli {
+
+/// The flags that say what a picture shows.
+class DiagramFlags {
+ public:
+  /// It starts a section of the help.
+  void declare(Flags& flags) {
+    flags.section("What to show");
+    flags.choice("--detail", {"overview", "ops", "raw"}, detail_,
+                 "One page of blocks (default), each operator that carries data, or every node");
+    flags.add("--depth", "N", depth_, "Open N levels of blocks, whatever the size", unset - 1);
+    flags.add("--expand", "PATTERN", options_.expand, "Open these blocks, or the blocks around these nodes");
+    flags.add("--collapse", "PATTERN", options_.collapse, "Keep these blocks closed");
+    flags.add("--focus", "BLOCK", options_.focus, "Draw this block alone");
+    flags.add("--around", "NODE", options_.around, "Draw this node and its neighbours");
+    flags.add("--hops", "N", options_.hops, "How far --around reaches (3)");
+    flags.add("--from", "TENSOR", options_.from, "Draw what follows this tensor");
+    flags.add("--to", "TENSOR", options_.to, "Draw what leads to this tensor");
+    flags.add("--highlight", "PATTERN", options_.highlight, "Mark these blocks, nodes, operators or tensors");
+    flags.add("--title", "TEXT", title_, "In place of the file's name; \"\" for none");
+  }
+
+  [[nodiscard]] exporter::DiagramOptions options(const exporter::LayoutOptions& layout) const {
+    using exporter::Detail;
+    exporter::DiagramOptions options = options_;
+    options.detail = detail_ == "ops" ? Detail::ops : detail_ == "raw" ? Detail::raw : Detail::overview;
+    options.layout = layout;
+    if (depth_ != unset) options.depth = depth_;
+    if (title_ != no_title) options.title = title_;
+    return options;
+  }
+
+ private:
+  static constexpr std::uint32_t unset = std::numeric_limits<std::uint32_t>::max();
+  static constexpr std::string_view no_title{"\0", 1};  // No argument can hold a NUL.
+
+  exporter::DiagramOptions options_;
+  std::string detail_;
+  std::string title_{no_title};
+  std::uint32_t depth_ = unset;
+};
+
+}  // namespace onnxlens::cli
