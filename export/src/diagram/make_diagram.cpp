@@ -1,10 +1,16 @@
+#include <algorithm>
 #include <onnxlens/export/make_diagram.hpp>
 #include <onnxlens/export/text.hpp>
 
 #include "operators.hpp"
+#include "page.hpp"
+#include "selection.hpp"
+#include "steering.hpp"
 
 namespace onnxlens::exporter {
 namespace {
+
+using namespace drawing;
 
 std::string default_title(const schema::Model& model) {
   std::string_view name = model.path();
@@ -25,16 +31,107 @@ std::string subtitle_of(const analysis::Network& network) {
   return text;
 }
 
+class DiagramMaker {
+ public:
+  DiagramMaker(const Network& network, const Selection& selection, const DiagramOptions& options)
+      : network_(network),
+        selection_(selection),
+        options_(options),
+        title_(shortened(options.title.value_or(default_title(network.model())), 80)),
+        subtitle_(title_.empty() ? "" : subtitle_of(network)) {}
+
+  Result<Diagram> make() {
+    if (options_.detail != Detail::overview) return titled(draw_operators(network_, selection_));
+    const bool is_steered =
+        options_.depth || !options_.expand.empty() || !options_.collapse.empty() || !options_.reveal.empty();
+    if (!is_steered && static_cast<std::size_t>(std::count(selection_.begin(), selection_.end(), true)) <= page.boxes) {
+      Diagram diagram = titled(draw_operators(network_, selection_));
+      const Result<Extent> extent = measure(diagram, options_.layout);
+      if (!extent) return extent.error();
+      if (fits(*extent)) return diagram;
+    }
+    return overview();
+  }
+
+ private:
+  /// How far the blocks, inputs and outputs are gathered up. Each step is for a model that does not fit with the last.
+  struct Coarseness {
+    std::size_t most_children;
+    Folding folding;
+  };
+  static constexpr std::array<Coarseness, 4> steps{{{analysis::BlockOptions::usual_children, Folding::by_name},
+                                                    {12, Folding::by_neighbours},
+                                                    {8, Folding::all},
+                                                    {4, Folding::all}}};
+
+  [[nodiscard]] Diagram titled(Diagram diagram) const {
+    diagram.title = title_;
+    diagram.subtitle = subtitle_;
+    return diagram;
+  }
+
+  Result<Diagram> overview() {
+    std::optional<Blocks> blocks{std::in_place, network_, analysis::BlockOptions{selection_}};
+    const Result<Steering> steering = Steering::resolve(*blocks, options_);
+    if (!steering) return steering.error();
+    for (const Coarseness& step : steps) {
+      if (&step != steps.data() || !steering->distinctions().empty())
+        blocks.emplace(network_, analysis::BlockOptions{selection_, steering->distinctions(), step.most_children});
+      const BlockSet open = steering->forced_open(*blocks);
+      if (options_.depth || !options_.reveal.empty())
+        return titled(draw_blocks(*blocks, selection_, open, step.folding));
+      const Result<bool> fitted = fill_page(*blocks, open, steering->forced_shut(*blocks), step.folding);
+      if (!fitted) return fitted.error();
+      // What the user has opened stays open, even past the page.
+      if (*fitted || !options_.expand.empty()) break;
+    }
+    return std::move(best_);
+  }
+
+  /// Tries with less room each time that the layout turns out larger than was guessed.
+  Result<bool> fill_page(const Blocks& blocks, const BlockSet& forced, const BlockSet& shut, Folding folding) {
+    constexpr int tries = 6;
+    ExtentGuesser guesser{blocks, options_.layout.direction};
+    // Inputs, outputs, the title and the legend take the rest.
+    Extent room{page.length - 220, page.breadth - 100, page.boxes - 6};
+    std::optional<BlockSet> last;
+    for (int turn = 1; turn <= tries; ++turn) {
+      BlockSet open = choose_open(blocks, guesser, turn < tries ? room : Extent{}, forced, shut);
+      if (open == last) break;
+      best_ = titled(draw_blocks(blocks, selection_, open, folding));
+      const Result<Extent> real = measure(best_, options_.layout);
+      if (!real) return real.error();
+      if (fits(*real)) return true;
+      const Extent guess = guesser.guess(open);
+      if (real->length > page.length)
+        room.length = std::min(room.length, guess.length) * page.length / real->length - 10 * turn;
+      if (real->breadth > page.breadth)
+        room.breadth = std::min(room.breadth, guess.breadth) * page.breadth / real->breadth - 10 * turn;
+      if (real->boxes > page.boxes) room.boxes = guess.boxes - std::min(guess.boxes, real->boxes - page.boxes);
+      last = std::move(open);
+    }
+    return false;
+  }
+
+  const Network& network_;
+  const Selection& selection_;
+  const DiagramOptions& options_;
+  std::string title_;
+  std::string subtitle_;
+  Diagram best_;
+};
+
 }  // namespace
 
 Result<Diagram> make_diagram(const schema::Model& model, const analysis::Shapes& shapes,
                              const DiagramOptions& options) {
   using Keep = analysis::DataGraph::Keep;
-  const analysis::Network network{model, shapes, options.detail == Detail::raw ? Keep::everything : Keep::data};
-  const drawing::Selection selection(network.graph().vertices().size(), true);
-  Diagram diagram = drawing::draw_operators(network, selection);
-  diagram.title = shortened(options.title.value_or(default_title(model)), 80);
-  diagram.subtitle = subtitle_of(network);
+  const Network network{model, shapes, options.detail == Detail::raw ? Keep::everything : Keep::data};
+  const Result<Selection> selection = select_vertices(network, options);
+  if (!selection) return selection.error();
+  Result<Diagram> diagram = DiagramMaker{network, *selection, options}.make();
+  if (!diagram) return diagram;
+  if (const Status marked = highlight(*diagram, network, options.highlight); !marked) return marked.error();
   return diagram;
 }
 

@@ -1,0 +1,196 @@
+#include "arrange.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <queue>
+
+#include "modules.hpp"
+#include "repeats.hpp"
+#include "units.hpp"
+
+namespace onnxlens::analysis::blocks {
+namespace {
+
+using Span = std::span<const BlockId>;
+
+/// More children than this do not make a figure.
+constexpr std::size_t crowd = 16;
+
+class Arranger {
+ public:
+  explicit Arranger(BlockTree& tree) : tree_(tree), blocks_(tree.blocks()) {}
+
+  BlockList arrange(Span given, Idiom idiom) {
+    BlockList list;
+    dissolve(given, list);
+    for (const BlockId id : list) arrange_inside(id);
+    if (list.size() < 3) return list;
+    list = in_flow_order(list);
+    if (list.size() > 6) list = repeats_in(list);
+    const bool is_figure = idiom != Idiom::none && list.size() <= crowd;
+    return is_figure ? list : thin_out(by_module(list, 0, operators_in(list)));
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t operators_in(Span list) const {
+    return std::accumulate(list.begin(), list.end(), std::uint64_t{0},
+                           [&](std::uint64_t sum, BlockId id) { return sum + blocks_[id].operators; });
+  }
+
+  void dissolve(Span given, BlockList& list) {
+    for (const BlockId id : given) tree_.is_loose(id) ? dissolve(blocks_[id].children, list) : list.push_back(id);
+  }
+
+  /// The inside of a holder is a scope of its own, which has had its turn.
+  void arrange_inside(BlockId id) {
+    const BlockKind kind = blocks_[id].kind;
+    if (kind == BlockKind::op || kind == BlockKind::fused) return;
+    const BlockList children = blocks_[id].children;
+    if (kind == BlockKind::repeat) {
+      for (const BlockId copy : children) arrange_inside(copy);
+      return;
+    }
+    BlockList arranged = arrange(children, blocks_[id].idiom);
+    tree_[id].children = std::move(arranged);
+  }
+
+  BlockList repeats_in(Span list) {
+    return fold_repeats(tree_, list, [&](Span part) { return BlockList(part.begin(), part.end()); });
+  }
+
+  /// Producers first, by all edges, so that any stretch of the list can become a block. It follows the
+  /// file, which keeps modules together, but does not leave a chain.
+  BlockList in_flow_order(Span list) {
+    const Units units{{list.begin(), list.end()}, blocks_.edges_among(list)};
+    using Entry = std::pair<VertexId, std::uint32_t>;
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready;
+    std::vector<std::size_t> waiting(list.size());
+    for (std::uint32_t unit = 0; unit < units.size(); ++unit) {
+      waiting[unit] = units.before[unit].size();
+      if (waiting[unit] == 0) ready.emplace(blocks_[list[unit]].last, unit);
+    }
+    BlockList order;
+    while (!ready.empty()) {
+      const std::uint32_t unit = ready.top().second;
+      ready.pop();
+      order.push_back(list[unit]);
+      for (const std::uint32_t reader : units.after[unit]) {
+        const bool goes_on = units.after[unit].size() == 1 && units.before[reader].size() == 1;
+        if (--waiting[reader] == 0) ready.emplace(goes_on ? VertexId{0} : blocks_[list[reader]].last, reader);
+      }
+    }
+    for (std::uint32_t unit = 0; unit < units.size(); ++unit) {
+      if (waiting[unit] > 0) order.push_back(list[unit]);  // Side edges can close a cycle between blocks.
+    }
+    return order;
+  }
+
+  /// Groups neighbours whose modules agree in the part that starts at `from`.
+  BlockList by_module(Span list, std::size_t from, std::uint64_t total) {
+    std::vector<std::string_view> keys;
+    for (const BlockId id : list) {
+      const std::string_view module =
+          tree_.spend(blocks_[id].operators / 4) && !blocks_[id].is_auxiliary ? blocks_.module(id) : std::string_view{};
+      keys.push_back(module.size() > from ? module.substr(0, part_end(module, from)) : std::string_view{});
+    }
+    BlockList grouped;
+    for (std::size_t first = 0, end = 0; first < list.size(); first = end) {
+      end = first + 1;
+      // An optimiser's own nodes have no module, and do not end the one around them.
+      for (std::size_t at = end;
+           at < list.size() && !keys[first].empty() && at < end + 3 && (keys[at].empty() || keys[at] == keys[first]);
+           ++at) {
+        if (!keys[at].empty()) end = at + 1;
+      }
+      const Span run = list.subspan(first, end - first);
+      BlockList inner = run.size() > 1 ? by_module(run, keys[first].size() + 1, total) : BlockList{run[0]};
+      // A frame around nearly everything says nothing.
+      if (inner.size() > 1 && operators_in(run) * 8 < total * 7)
+        inner = {tree_.add(BlockKind::group, Idiom::none, thin_out(inner))};
+      grouped.insert(grouped.end(), inner.begin(), inner.end());
+    }
+    return grouped.size() > 2 && grouped.size() < list.size() ? repeats_in(grouped) : grouped;
+  }
+
+  BlockList thin_out(BlockList list) {
+    if (list.size() > 8) list = by_resolution(list);
+    if (list.size() > 4) list = fold_similar(tree_, list);
+    for (const BlockId id : list) {
+      if (blocks_[id].kind != BlockKind::similar) continue;
+      const BlockId rest = blocks_[id].children.back();
+      if (blocks_[rest].kind != BlockKind::similar || blocks_[rest].children.size() <= 4 * crowd) continue;
+      BlockList parts = at_narrow_places(blocks_[rest].children);
+      tree_[rest].children = std::move(parts);
+      tree_[rest].kind = BlockKind::group;
+    }
+    return at_narrow_places(std::move(list));
+  }
+
+  /// The third of four axes is a side of the image in every layout.
+  [[nodiscard]] Dim resolution(BlockId id) const {
+    const DimList shape = tree_.network().output(blocks_[id].last).shape;
+    return shape.size() == 4 && !blocks_[id].is_auxiliary ? shape[2] : Dim{};
+  }
+
+  [[nodiscard]] bool is_named_block(BlockId id) const {
+    const Block& block = blocks_[id];
+    return block.kind == BlockKind::repeat ? is_named_block(block.children[0])
+                                           : block.idiom == Idiom::residual || block.idiom == Idiom::branches;
+  }
+
+  /// The stages of a convolutional network whose exporter did not name them.
+  BlockList by_resolution(Span list) {
+    BlockList grouped;
+    for (std::size_t first = 0, end = 0; first < list.size(); first = end) {
+      end = first + 1;
+      const Dim size = resolution(list[first]);
+      const auto belongs = [&](BlockId id) {
+        return resolution(id) == size && (blocks_[id].kind != BlockKind::group || blocks_[id].idiom != Idiom::none);
+      };
+      const bool starts =
+          size.is_known() && belongs(list[first]) && (blocks_[list[first]].layers > 0 || tree_.enlarges(list[first]));
+      while (starts && end < list.size() && belongs(list[end])) ++end;
+      const Span run = list.subspan(first, end - first);
+      const bool has_blocks = std::ranges::any_of(run, [&](BlockId id) { return is_named_block(id); });
+      if (run.size() < (has_blocks ? 2U : 3U) || run.size() == list.size() || (!has_blocks && list.size() <= crowd)) {
+        grouped.insert(grouped.end(), run.begin(), run.end());
+      } else {
+        grouped.push_back(tree_.add(BlockKind::group, Idiom::stage, thin_out({run.begin(), run.end()})));
+      }
+    }
+    return grouped;
+  }
+
+  /// Cuts a long list into a few stretches, where the fewest edges pass, and those again.
+  BlockList at_narrow_places(BlockList list) {
+    if (list.size() <= tree_.most_children()) return list;
+    std::vector<std::int64_t> crossing(list.size() + 1);
+    for (const auto& [from, to] : blocks_.edges_among(list)) {
+      ++crossing[std::min(from, to) + 1];
+      --crossing[std::max(from, to) + 1];
+    }
+    std::partial_sum(crossing.begin(), crossing.end(), crossing.begin());
+    const std::size_t pieces = std::clamp<std::size_t>(list.size() / 6, 2, tree_.most_children() / 2);
+    const std::size_t slack = list.size() / pieces / 3;
+    BlockList grouped;
+    for (std::size_t piece = 1, first = 0; piece <= pieces; ++piece) {
+      const auto even = crossing.begin() + static_cast<std::ptrdiff_t>(list.size() * piece / pieces);
+      const auto reach = static_cast<std::ptrdiff_t>(slack);
+      const auto narrowest = piece == pieces ? even : std::min_element(even - reach, even + reach);
+      const auto end = static_cast<std::size_t>((*narrowest < *even ? narrowest : even) - crossing.begin());
+      const Span stretch = Span{list}.subspan(first, end - first);
+      grouped.push_back(tree_.as_one(at_narrow_places({stretch.begin(), stretch.end()})));
+      first = end;
+    }
+    return grouped;
+  }
+
+  BlockTree& tree_;
+  const Blocks& blocks_;
+};
+
+}  // namespace
+
+BlockList arrange(BlockTree& tree, const BlockList& list) { return Arranger{tree}.arrange(list, Idiom::none); }
+
+}  // namespace onnxlens::analysis::blocks

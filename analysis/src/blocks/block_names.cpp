@@ -1,0 +1,203 @@
+#include <algorithm>
+#include <array>
+#include <onnxlens/analysis/block_names.hpp>
+#include <onnxlens/wire/concat.hpp>
+#include <onnxlens/wire/pattern.hpp>
+
+#include "modules.hpp"
+
+namespace onnxlens::analysis {
+namespace {
+
+// In the order of Idiom. A block without a name here is named by its module or its operators.
+constexpr std::array<std::string_view, 23> idiom_names{"",
+                                                       "Linear",
+                                                       "Embedding",
+                                                       "LayerNorm",
+                                                       "RMSNorm",
+                                                       "Scale and shift",
+                                                       "GELU",
+                                                       "SiLU",
+                                                       "Hard swish",
+                                                       "Mish",
+                                                       "Rotary embedding",
+                                                       "Dot-product attention",
+                                                       "Gate",
+                                                       "Attention",
+                                                       "MLP",
+                                                       "Gated MLP",
+                                                       "Squeeze-excitation",
+                                                       "Residual block",
+                                                       "",
+                                                       "Transformer layer",
+                                                       "",
+                                                       "Attention mask",
+                                                       "Rotary table"};
+
+/// The names that papers use, where an operator has just one.
+std::string_view operator_label(const Blocks& blocks, const Block& block) {
+  const std::string_view name =
+      blocks.network().model().op(blocks.network().graph()[block.lead].node).name.substr(0, 80);
+  switch (block.role) {
+    case Role::batch_norm: return "BatchNorm";
+    case Role::layer_norm: return "LayerNorm";
+    case Role::rms_norm: return "RMSNorm";
+    case Role::relu: return "ReLU";
+    case Role::gelu: return "GELU";
+    default: return name;
+  }
+}
+
+std::string fused_label(const Blocks& blocks, const Block& block) {
+  if (block.role == Role::convolution || block.role == Role::transposed_convolution) {
+    // The formula for a convolution with a separate bias has no idiom, and only operators as children.
+    const auto is_operand = [&](BlockId id) {
+      return blocks[id].kind == BlockKind::op && family_of(blocks[id].role) == Family::arithmetic &&
+             !blocks[id].is_plumbing;
+    };
+    if (std::ranges::any_of(block.children, is_operand)) return std::string{operator_label(blocks, block)};
+  }
+  std::vector<std::string> parts;
+  for (const BlockId child : block.children) {
+    if (!blocks[child].is_plumbing) parts.push_back(block_label(blocks, child));
+  }
+  return join(parts, " + ");
+}
+
+struct Tally {
+  std::string name;
+  double weight = 0;
+};
+
+void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallies, bool is_top) {
+  const Block& block = blocks[id];
+  const bool is_named =
+      !idiom_names[static_cast<std::size_t>(block.idiom)].empty() && block.idiom != Idiom::residual && !is_top;
+  if (!is_named && block.kind != BlockKind::op) {
+    for (const BlockId child : block.children) {
+      tally_contents(blocks, child, tallies, false);
+      if (block.kind == BlockKind::repeat) break;
+    }
+    return;
+  }
+  std::string name = block_label(blocks, id);
+  auto tally = std::ranges::find(tallies, name, &Tally::name);
+  if (tally == tallies.end() && tallies.size() == 64) return;
+  if (tally == tallies.end()) tally = tallies.insert(tally, {std::move(name)});
+  const Family family = family_of(block.role);
+  const bool is_minor = block.is_plumbing || family == Family::movement || family == Family::arithmetic ||
+                        family == Family::activation || family == Family::norm;
+  tally->weight = std::max(tally->weight, block.layers > 0    ? 3 + block.work.macs
+                                          : block.is_plumbing ? 0
+                                          : is_minor          ? 1
+                                                              : 2);
+}
+
+std::size_t member_count(const Blocks& blocks, const Block& run) {
+  const Block& rest = blocks[run.children.back()];
+  return run.children.size() == 2 && rest.kind == BlockKind::similar ? 1 + rest.children.size() : run.children.size();
+}
+
+std::string dotted(std::string_view module) {
+  std::string text{module};
+  std::ranges::replace(text, '/', '.');
+  return text;
+}
+
+}  // namespace
+
+std::string main_operators(const Blocks& blocks, BlockId id, std::size_t most) {
+  std::vector<Tally> tallies;
+  for (const BlockId child : blocks[id].children) {
+    tally_contents(blocks, child, tallies, false);
+    if (blocks[id].kind == BlockKind::repeat) break;
+  }
+  std::ranges::stable_sort(tallies, std::greater<>{}, &Tally::weight);
+  const bool has_more = tallies.size() > most;
+  tallies.resize(std::min(tallies.size(), most));
+  return concat(join(tallies, ", ", [](const Tally& tally) { return tally.name; }), has_more ? ", …" : "");
+}
+
+std::string module_label(const Blocks& blocks, BlockId id) {
+  const Block& block = blocks[id];
+  if (block.kind == BlockKind::repeat || block.kind == BlockKind::similar) {
+    const std::string_view own = blocks.module(block.children[0]);
+    if (own.size() > blocks.module(id).size()) {
+      const std::string_view part = blocks::last_part(own);
+      return std::string{part.substr(0, part.find_last_not_of("0123456789._") + 1)};
+    }
+  }
+  const std::string_view own = blocks.module(id);
+  const bool is_deeper = !exists(block.parent) || own.size() > blocks.module(block.parent).size();
+  return std::string{is_deeper ? blocks::last_part(own) : ""};
+}
+
+std::string block_label(const Blocks& blocks, BlockId id) {
+  const Block& block = blocks[id];
+  if (const std::string_view name = idiom_names[static_cast<std::size_t>(block.idiom)]; !name.empty())
+    return std::string{name};
+  if (block.kind == BlockKind::op) return std::string{operator_label(blocks, block)};
+  if (block.kind == BlockKind::fused)
+    return block.is_plumbing ? main_operators(blocks, id, 2) : fused_label(blocks, block);
+  if (block.kind == BlockKind::body) {
+    const Network& network = blocks.network();
+    const GraphId body = network.graph().scope(network.graph()[block.last].scope).graph;
+    const AttributeId attribute = network.model().graph(body).attribute;
+    return std::string{exists(attribute) ? network.model().attribute_name(attribute) : "function"};
+  }
+  if (block.kind == BlockKind::similar) return concat(member_count(blocks, block), " similar blocks");
+  const bool is_repeat = block.kind == BlockKind::repeat;
+  const Block& copy = is_repeat ? blocks[block.children[0]] : block;
+  if (is_repeat && (copy.kind != BlockKind::group || !idiom_names[static_cast<std::size_t>(copy.idiom)].empty()))
+    return block_label(blocks, block.children[0]);
+  if (std::string module = module_label(blocks, id); !module.empty()) return module;
+  if (copy.idiom == Idiom::stage) return "Stage";
+  if (copy.idiom == Idiom::branches) return "Branches";
+  return main_operators(blocks, id, 2);
+}
+
+std::vector<BlockId> find_blocks(const Blocks& blocks, std::string_view pattern) {
+  const NamePattern whole{dotted(pattern), NamePattern::Plain::whole};
+  const NamePattern part{dotted(pattern)};
+  std::vector<BlockId> found;
+  int best = 1;
+  const auto visit = [&](const auto& self, BlockId id, int above) -> void {
+    int fit = 0;
+    if (id != blocks.root() && (!blocks[id].children.empty() || blocks[id].idiom != Idiom::none)) {
+      const std::string module = dotted(blocks.module(id));
+      const std::string label = dotted(block_label(blocks, id));
+      Match exact = std::max(whole.match(label), whole.match(module_label(blocks, id)));
+      for (std::size_t start = 0; start < module.size(); start = blocks::part_end(module, start) + 1)
+        exact = std::max(exact, whole.match(module.substr(start)));
+      const bool is_loose = part.match(label) != Match::none || part.match(module) != Match::none;
+      fit = exact != Match::none ? 1 + static_cast<int>(exact) : is_loose ? 1 : 0;
+    }
+    if (fit > best) found.clear();
+    best = std::max(best, fit);
+    if (fit == best && fit > above) found.push_back(id);
+    for (const BlockId child : blocks[id].children) self(self, child, std::max(above, fit));
+  };
+  visit(visit, blocks.root(), 0);
+  return found;
+}
+
+Result<BlockId> find_block(const Blocks& blocks, std::string_view pattern) {
+  std::vector<BlockId> found = find_blocks(blocks, pattern);
+  const auto is_like_first = [&](BlockId id) {
+    return blocks[id].likeness == blocks[found[0]].likeness &&
+           blocks[id].work.parameters == blocks[found[0]].work.parameters;
+  };
+  if (!found.empty() && std::ranges::all_of(found, is_like_first)) return found[0];
+  const std::string cause =
+      concat(found.empty() ? "no block is named " : "several different blocks are named ", pattern);
+  if (found.empty()) found = blocks[blocks.root()].children;
+  found.resize(std::min<std::size_t>(found.size(), 8));
+  const auto name_of = [&](BlockId id) {
+    return blocks.module(id).empty() ? block_label(blocks, id) : std::string{blocks.module(id)};
+  };
+  return Error{.kind = ErrorKind::usage,
+               .cause = cause,
+               .detail = concat("there are ", join(found, "; ", name_of), "; `onnxlens cost --by block` lists all")};
+}
+
+}  // namespace onnxlens::analysis

@@ -1,0 +1,84 @@
+// What makes blocks copies of one another: each vertex has a twin with the same signature, fed in the same way.
+#include <algorithm>
+#include <onnxlens/wire/hash.hpp>
+
+#include "tree.hpp"
+
+namespace onnxlens::analysis {
+namespace {
+
+using wire::hash_mix;
+
+/// Colours each vertex of a copy by its signature and the colours of its sources within the copy.
+struct Colouring {
+  const Blocks& blocks;
+  const IdVector<VertexId, std::uint64_t>& signatures;
+  IdVector<VertexId, std::uint64_t>& colours;
+  IdVector<VertexId, std::uint32_t>& stamps;
+  std::vector<VertexId> vertices{};
+
+  /// Leaves `stamp` on the vertices, and returns the sum of their colours.
+  std::uint64_t paint(std::span<const BlockId> copy, std::uint32_t stamp) {
+    vertices.clear();
+    for (const BlockId block : copy)
+      blocks.for_each_vertex(block, [&](VertexId vertex) { vertices.push_back(vertex); });
+    std::ranges::sort(vertices);
+    std::uint64_t sum = 0;
+    for (const VertexId vertex : vertices) {
+      std::uint64_t sources = 0;
+      for (const Use& use : blocks.network().graph().uses(vertex))
+        sources += hash_mix(stamps[use.source] == stamp ? colours[use.source] : 0, use.port);
+      stamps[vertex] = stamp;
+      sum += colours[vertex] = hash_mix(signatures[vertex], sources);
+    }
+    return sum;
+  }
+
+  /// How the copy just painted is wired to those since `first_stamp`; 0 if it is not.
+  [[nodiscard]] std::uint64_t links(std::uint32_t first_stamp, std::uint32_t stamp) const {
+    std::uint64_t sum = 0;
+    for (const VertexId vertex : vertices) {
+      for (const Use& use : blocks.network().graph().uses(vertex)) {
+        const std::uint32_t from = stamps[use.source];
+        if (first_stamp <= from && from < stamp)
+          sum += hash_mix(hash_mix(colours[vertex], colours[use.source]), std::uint64_t{stamp - from} << 32 | use.port);
+      }
+    }
+    return sum;
+  }
+};
+
+}  // namespace
+
+BlockTree::Copies BlockTree::count_copies(std::span<const BlockId> list, std::size_t period) {
+  Colouring colouring{blocks_, blocks_.signatures_, blocks_.scratch_, blocks_.stamps_};
+  const std::uint32_t first_stamp = ++blocks_.stamp_;
+  const std::uint64_t colour = colouring.paint(list.first(period), first_stamp);
+  Copies copies;
+  for (std::uint64_t links = 0; (copies.count + 1) * period <= list.size() && spend(colouring.vertices.size());
+       ++copies.count) {
+    const std::uint32_t stamp = ++blocks_.stamp_;
+    if (colouring.paint(list.subspan(copies.count * period, period), stamp) != colour) break;
+    if (copies.count == 1) links = colouring.links(first_stamp, stamp);
+    if (copies.count > 1 && colouring.links(first_stamp, stamp) != links) break;
+    copies.are_parallel = links == 0;
+  }
+  return copies;
+}
+
+std::vector<std::pair<VertexId, VertexId>> Blocks::twins(BlockId repeat) const {
+  Colouring colouring{*this, signatures_, scratch_, stamps_};
+  std::vector<VertexId> first;
+  std::vector<std::pair<VertexId, VertexId>> pairs;
+  pairs.reserve(blocks_[repeat].operators);
+  for (const BlockId& copy : blocks_[repeat].children) {
+    colouring.paint({&copy, 1}, ++stamp_);
+    std::ranges::sort(colouring.vertices, {}, [&](VertexId vertex) { return std::pair{scratch_[vertex], vertex}; });
+    for (std::size_t at = 0; at < std::min(first.size(), colouring.vertices.size()); ++at)
+      pairs.emplace_back(colouring.vertices[at], first[at]);
+    if (first.empty()) first = colouring.vertices;
+  }
+  return pairs;
+}
+
+}  // namespace onnxlens::analysis

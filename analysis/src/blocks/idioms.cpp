@@ -1,0 +1,241 @@
+#include "idioms.hpp"
+
+#include <algorithm>
+
+#include "idiom_tables.hpp"
+#include "pattern.hpp"
+
+namespace onnxlens::analysis::blocks {
+namespace {
+
+const std::vector<Pattern>& formula_patterns() {
+  static const std::vector<Pattern> patterns = [] {
+    std::vector<Pattern> parsed;
+    parsed.reserve(formulas.size());
+    for (const Formula& formula : formulas) parsed.emplace_back(formula.text);
+    return parsed;
+  }();
+  return patterns;
+}
+
+bool is_one_box(const Block& block) {
+  return block.kind == BlockKind::fused || (block.kind == BlockKind::op && block.children.empty());
+}
+
+template <class Test>
+bool has_child(const Blocks& blocks, const Block& block, Test test) {
+  return std::ranges::any_of(block.children, [&](BlockId child) { return test(blocks[child]); });
+}
+
+bool is_linear(const Block& block) {
+  return is_one_box(block) && block.role == Role::matrix_product && block.work.parameters > 0;
+}
+
+Part part_of_group(const Blocks& blocks, const Block& block) {
+  if (block.idiom == Idiom::gate) return Part::gate;
+  if (block.idiom == Idiom::none && block.kind == BlockKind::group &&
+      blocks[block.children.back()].role == Role::attention && is_one_box(blocks[block.children.back()])) {
+    return has_child(blocks, block, is_linear) ? Part::projected_attention : Part::attention;
+  }
+  if (block.idiom != Idiom::residual) return Part::other;
+  if (has_child(blocks, block, [](const Block& child) { return child.idiom == Idiom::attention; }))
+    return Part::attention_residual;
+  const auto is_mlp = [](const Block& child) {
+    return child.idiom == Idiom::mlp || child.idiom == Idiom::gated_mlp || child.role == Role::experts;
+  };
+  return has_child(blocks, block, is_mlp) ? Part::mlp_residual : Part::residual;
+}
+
+Part part_of(const Blocks& blocks, BlockId id) {
+  const Block& block = blocks[id];
+  if (!is_one_box(block)) return part_of_group(blocks, block);
+  if (block.idiom == Idiom::linear) return Part::linear;
+  if (block.role == Role::attention)
+    return block.work.parameters > 0 && block.kind == BlockKind::op ? Part::projected_attention : Part::attention;
+  switch (family_of(block.role)) {
+    case Family::convolution: return Part::convolution;
+    case Family::norm: return block.role == Role::skip_norm ? Part::other : Part::norm;
+    case Family::activation: return block.role == Role::softmax ? Part::other : Part::activation;
+    default: return Part::other;
+  }
+}
+
+/// How many blocks at the start of `chain` match; 0 if they do not.
+std::size_t match_length(const Blocks& blocks, const Sequence& sequence, std::span<const BlockId> chain) {
+  constexpr std::size_t most_plumbing = 16;
+  std::size_t length = 0;
+  for (const Slot& slot : sequence.slots) {
+    if (slot.part == Part::other) break;
+    std::size_t at = length;
+    while (length > 0 && at < std::min(chain.size(), length + most_plumbing) && blocks[chain[at]].is_plumbing) ++at;
+    if (at < chain.size() && part_of(blocks, chain[at]) == slot.part) {
+      length = at + 1;
+    } else if (!slot.is_optional) {
+      return 0;
+    }
+  }
+  return length;
+}
+
+/// Adds plumbing to the block beside it, or returns none if that would blur a block of another kind.
+BlockId tuck_into(BlockTree& tree, BlockId host, BlockList plumbing, bool at_front) {
+  const Idiom idiom = tree[host].idiom;
+  if (idiom == Idiom::attention || idiom == Idiom::mlp || idiom == Idiom::gated_mlp) {
+    tree.adopt(host, plumbing.size() == 1 ? plumbing[0] : tree.add(BlockKind::fused, Idiom::none, std::move(plumbing)),
+               at_front);
+    return host;
+  }
+  if (!is_one_box(tree[host])) return no<BlockId>;
+  plumbing.insert(at_front ? plumbing.end() : plumbing.begin(), host);
+  return tree.add(BlockKind::fused, Idiom::none, std::move(plumbing));
+}
+
+/// A reshape or a cast is not worth a box in a figure: it joins the block before it, else the one after.
+BlockList tuck_plumbing(BlockTree& tree, std::span<const BlockId> chain) {
+  BlockList list;
+  const auto is_plumbing = [&](BlockId id) { return tree[id].is_plumbing; };
+  for (auto at = chain.begin(); at != chain.end();) {
+    const auto end = std::find_if_not(at, chain.end(), is_plumbing);
+    const BlockList run(at, end);
+    at = end;
+    if (run.empty()) {
+      list.push_back(*at++);
+    } else if (const BlockId before = list.empty() ? no<BlockId> : tuck_into(tree, list.back(), run, false);
+               exists(before)) {
+      list.back() = before;
+    } else if (const BlockId after = at == chain.end() ? no<BlockId> : tuck_into(tree, *at, run, true); exists(after)) {
+      list.push_back(after);
+      ++at;
+    } else {
+      list.push_back(run.size() == 1 ? run[0] : tree.add(BlockKind::fused, Idiom::none, run));
+    }
+  }
+  return list;
+}
+
+BlockId group_sequence(BlockTree& tree, const Sequence& sequence, std::span<const BlockId> members) {
+  if (sequence.kind == BlockKind::fused)
+    return members.size() == 1 ? members[0] : tree.add(sequence.kind, sequence.idiom, {members.begin(), members.end()});
+  // The regions among the parts are the inside of this idiom, not blocks of their own.
+  for (const BlockId member : members) {
+    if (tree[member].kind == BlockKind::group && !tree[member].is_plumbing) tree.loosen(member);
+  }
+  return tree.add(sequence.kind, sequence.idiom, tuck_plumbing(tree, members));
+}
+
+/// The first or last block of a branch that is not plumbing, down to a single box.
+Role end_role(const Blocks& blocks, std::span<const BlockId> list, bool last) {
+  for (std::size_t at = 0; at < list.size(); ++at) {
+    const Block& block = blocks[list[last ? list.size() - 1 - at : at]];
+    if (block.is_plumbing) continue;
+    const bool is_whole = block.children.empty() || (block.kind == BlockKind::fused && block.idiom != Idiom::none);
+    return is_whole ? block.role : end_role(blocks, block.children, last);
+  }
+  return Role::other;
+}
+
+std::uint32_t layers_in(const Blocks& blocks, const BlockList& branch) {
+  std::uint32_t layers = 0;
+  for (const BlockId id : branch) layers += blocks[id].layers;
+  return layers;
+}
+
+Idiom product_idiom(const Blocks& blocks, const Region& region) {
+  const auto ends_in = [&](const BlockList& branch) { return end_role(blocks, branch, true); };
+  if (region.has_shortcut && region.branches.size() == 1 && layers_in(blocks, region.branches[0]) > 0) {
+    const Role first = end_role(blocks, region.branches[0], false);
+    const Role last = ends_in(region.branches[0]);
+    if ((first == Role::global_pool || first == Role::mean) && (last == Role::sigmoid || last == Role::hard_sigmoid))
+      return Idiom::squeeze_excitation;
+  }
+  const auto is_short = [&](const BlockList& branch) { return layers_in(blocks, branch) <= 1; };
+  const auto is_activated = [&](const BlockList& branch) { return family_of(ends_in(branch)) == Family::activation; };
+  const bool gates =
+      std::ranges::all_of(region.branches, is_short) && std::ranges::count_if(region.branches, is_activated) == 1;
+  return gates && region.branches.size() + (region.has_shortcut ? 1 : 0) == 2 ? Idiom::gate : Idiom::none;
+}
+
+}  // namespace
+
+IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree) {
+  const DataGraph& graph = tree.graph();
+  const std::vector<Pattern>& patterns = formula_patterns();
+  IdVector<VertexId, BlockId> fused;
+  IdVector<VertexId, bool> free;
+  for (const VertexId id : graph.vertices()) free.push_back(exists(fused.emplace_back(tree.blocks().block_of(id))));
+  // From the end, so that a formula is found before a shorter one that it starts with.
+  for (std::size_t count = fused.size(); count > 0; --count) {
+    const auto last = to_id<VertexId>(count - 1);
+    for (std::size_t row = 0; row < formulas.size() && free[last]; ++row) {
+      if (!patterns[row].can_end_at(graph[last].role)) continue;
+      const std::vector<VertexId> members = patterns[row].match(graph, last, free);
+      if (members.empty()) continue;
+      BlockId block = fused[last];
+      if (members.size() > 1) {
+        BlockList children;
+        for (const VertexId member : members) children.push_back(fused[member]);
+        block = tree.add(BlockKind::fused, formulas[row].idiom, std::move(children));
+      }
+      tree[block].idiom = formulas[row].idiom;
+      tree[block].role = formulas[row].role;
+      for (const VertexId member : members) {
+        fused[member] = block;
+        free[member] = false;
+      }
+    }
+  }
+  return fused;
+}
+
+BlockList tidy_chain(BlockTree& tree, std::span<const BlockId> chain) {
+  BlockList list;
+  while (!chain.empty()) {
+    std::size_t length = 0;
+    const auto* const sequence = std::ranges::find_if(
+        sequences, [&](const Sequence& each) { return (length = match_length(tree.blocks(), each, chain)) > 0; });
+    list.push_back(length == 0 ? chain[0] : group_sequence(tree, *sequence, chain.first(length)));
+    chain = chain.subspan(std::max<std::size_t>(length, 1));
+  }
+  return tuck_plumbing(tree, list);
+}
+
+Idiom region_idiom(const Blocks& blocks, const Region& region) {
+  const Block& join = blocks[region.join];
+  if (join.kind != BlockKind::op) return Idiom::none;
+  std::uint32_t most = 0;
+  std::uint32_t total = 0;
+  for (const BlockList& branch : region.branches) {
+    most = std::max(most, layers_in(blocks, branch));
+    total += layers_in(blocks, branch);
+  }
+  if (join.role == Role::add || join.role == Role::skip_norm) {
+    // A shortcut that changes the size is one projection, beside a deeper branch.
+    const bool is_projected =
+        region.is_parallel && region.branches.size() == 2 && total - most <= 1 && most > total - most;
+    return total > 0 && (region.has_shortcut || is_projected) ? Idiom::residual : Idiom::none;
+  }
+  if (!region.is_parallel) return Idiom::none;
+  if (join.role == Role::multiply) return product_idiom(blocks, region);
+  return join.role == Role::concat && total > 0 ? Idiom::branches : Idiom::none;
+}
+
+Idiom auxiliary_idiom(const Blocks& blocks, BlockId block, const IdVector<VertexId, BlockId>& fused) {
+  const DataGraph& graph = blocks.network().graph();
+  bool has_sines = false;
+  blocks.for_each_vertex(block, [&](VertexId vertex) { has_sines |= graph[vertex].role == Role::sine; });
+  // What it is follows from what reads it, perhaps through a slice or two.
+  VertexId vertex = blocks[block].last;
+  for (int step = 0; step < 4 && !graph.readers(vertex).empty(); ++step) {
+    vertex = graph.readers(vertex).back();
+    if (!exists(fused[vertex])) break;
+    const Block& reader = blocks[fused[vertex]];
+    if (reader.role == Role::rotary) return has_sines ? Idiom::rotary_table : Idiom::none;
+    if (reader.role == Role::attention)
+      return blocks[block].layers == 0 && graph[vertex].role != Role::matrix_product ? Idiom::attention_mask
+                                                                                     : Idiom::none;
+    if (!reader.is_plumbing) break;
+  }
+  return Idiom::none;
+}
+
+}  // namespace onnxlens::analysis::blocks

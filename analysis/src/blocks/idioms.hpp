@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "tree.hpp"
+
+// Finds the idioms that blocks are named by. Their patterns are in idiom_tables.hpp.
+namespace onnxlens::analysis::blocks {
+
+/// Fuses the operators that match a formula. Gives each vertex its block, or the fused one that holds it.
+IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree);
+
+/// Groups the idioms in a chain, where each block feeds just the next, and tucks its plumbing away.
+BlockList tidy_chain(BlockTree& tree, std::span<const BlockId> chain);
+
+/// Ways from one tensor that meet again at `join`.
+struct Region {
+  std::span<const BlockList> branches;  ///< Chains.
+  BlockId join;
+  bool has_shortcut;  ///< The join reads the region's entry itself.
+  bool is_parallel;   ///< Each branch runs from the entry to the join and touches no other.
+};
+Idiom region_idiom(const Blocks& blocks, const Region& region);
+
+/// For a block that feeds many distant layers.
+Idiom auxiliary_idiom(const Blocks& blocks, BlockId block, const IdVector<VertexId, BlockId>& fused);
+
+}  // namespace onnxlens::analysis::blocks

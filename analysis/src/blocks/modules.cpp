@@ -1,0 +1,47 @@
+#include "modules.hpp"
+
+#include <algorithm>
+
+#include "../onnx/modules.hpp"
+
+namespace onnxlens::analysis::blocks {
+namespace {
+
+bool ends_part(std::string_view path, std::size_t at) {
+  if (at >= path.size() || path[at] == '/') return true;
+  return path[at] == '.' && (at + 1 == path.size() || path[at + 1] < '0' || path[at + 1] > '9');
+}
+
+}  // namespace
+
+std::string_view module_of(const schema::Model& model, NodeId node) {
+  constexpr std::size_t longest = 400;
+  const schema::Node text = model.node(node);
+  if (const std::string_view stated = onnx::module_in_metadata(text); !stated.empty()) return stated.substr(0, longest);
+  // Converters join the names of fused operators with semicolons.
+  std::string_view name = text.name.substr(0, longest);
+  if (name.find('/') == std::string_view::npos && !text.outputs.empty()) name = text.outputs[0].substr(0, longest);
+  name = name.substr(0, name.find(';'));
+  if (name.starts_with('/')) name.remove_prefix(1);
+  const std::size_t slash = name.rfind('/');
+  return slash == std::string_view::npos ? std::string_view{} : name.substr(0, slash);
+}
+
+std::size_t part_end(std::string_view path, std::size_t from) {
+  while (!ends_part(path, from)) ++from;
+  return from;
+}
+
+std::string_view common_module(std::string_view a, std::string_view b) {
+  auto size = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  while (size > 0 && !(ends_part(a, size) && ends_part(b, size))) --size;
+  return a.substr(0, size);
+}
+
+std::string_view last_part(std::string_view path) {
+  std::size_t start = path.size();
+  while (start > 0 && !ends_part(path, start - 1)) --start;
+  return path.substr(start);
+}
+
+}  // namespace onnxlens::analysis::blocks

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <onnxlens/analysis/blocks.hpp>
+#include <string_view>
+#include <vector>
+
+namespace onnxlens::analysis::blocks {
+
+/// A small graph of operators, written as the formula that its last operator computes:
+///
+///     mul(x, sigmoid(x))   operators by role; further inputs are ignored; add and mul commute
+///     x                    a single letter is any data, the same wherever the letter stands
+///     _   0.5   *          anything but data; that constant; anything at all
+///     m:mean(x)            names what follows, so that a letter can refer to it
+///     add?(a, _)           the operator, or just its first argument
+///     a|b                  either
+///     ~a                   `a`, perhaps behind a few cheap operators
+///
+/// Casts between operators are passed over.
+class Pattern {
+ public:
+  explicit Pattern(std::string_view formula);
+
+  /// Whether a match can end at an operator of this role.
+  [[nodiscard]] bool can_end_at(Role role) const { return ends_[static_cast<std::size_t>(role)]; }
+
+  /// The vertices of a match that ends at `last`, ascending; empty if there is none. Only vertices
+  /// that are `free` are taken, and nothing outside the match may read its inner values.
+  [[nodiscard]] std::vector<VertexId> match(const DataGraph& graph, VertexId last,
+                                            const IdVector<VertexId, bool>& free) const;
+
+ private:
+  class Parser;
+  class Matcher;
+
+  enum class Kind : std::uint8_t { op, optional_op, letter, named, no_data, number, anything, either, behind };
+  struct Term {
+    Kind kind = Kind::anything;
+    Role role = Role::other;
+    char letter = 0;
+    double number = 0;
+    std::vector<Term> terms{};
+  };
+
+  void note_ends(const Term& term);
+
+  Term root_;
+  std::vector<bool> ends_;
+};
+
+}  // namespace onnxlens::analysis::blocks

@@ -1,0 +1,170 @@
+#include "repeats.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace onnxlens::analysis::blocks {
+namespace {
+
+struct Run {
+  std::size_t start = 0;
+  std::size_t period = 0;
+  std::size_t count = 0;
+
+  [[nodiscard]] std::size_t length() const { return period * count; }
+  [[nodiscard]] std::size_t end() const { return start + length(); }
+};
+
+/// Finds stretches in which a list of keys repeats itself.
+class RunFinder {
+ public:
+  RunFinder(BlockTree& tree, std::span<const BlockId> list, std::vector<std::uint64_t> keys)
+      : tree_(tree), list_(list), keys_(std::move(keys)), next_(keys_.size(), keys_.size()) {
+    std::unordered_map<std::uint64_t, std::size_t> later;
+    for (std::size_t at = keys_.size(); at-- > 0;) {
+      const auto [place, is_new] = later.try_emplace(keys_[at], at);
+      if (!is_new) next_[at] = std::exchange(place->second, at);
+    }
+  }
+
+  /// Runs that do not overlap, in order. The longest are served first, since a short one that starts
+  /// earlier may lie inside a layer. `accepts` may shorten a run.
+  template <class Accepts>
+  std::vector<Run> find(Accepts accepts) {
+    std::vector<Run> candidates = all_runs();
+    std::ranges::stable_sort(candidates, [](const Run& a, const Run& b) {
+      return std::pair{a.length(), b.period} > std::pair{b.length(), a.period};
+    });
+    std::vector<bool> taken(keys_.size());
+    std::vector<Run> chosen;
+    for (std::size_t next = 0; next < candidates.size() && tree_.spend(candidates[next].length()); ++next) {
+      Run run = candidates[next];
+      const std::size_t end = run.end();
+      while (run.count > 0 &&
+             std::any_of(taken.begin() + static_cast<std::ptrdiff_t>(run.start),
+                         taken.begin() + static_cast<std::ptrdiff_t>(run.start + run.period), std::identity{})) {
+        run = {run.start + run.period, run.period, run.count - 1};
+      }
+      const auto first = taken.begin() + static_cast<std::ptrdiff_t>(run.start);
+      run.count =
+          static_cast<std::size_t>(std::find(first, first + static_cast<std::ptrdiff_t>(run.length()), true) - first) /
+          run.period;
+      if (run.count < 2) continue;
+      if (accepts(run)) {
+        std::fill_n(first, run.length(), true);
+        chosen.push_back(run);
+      }
+      if (end - run.end() >= 2 * run.period)
+        candidates.push_back({run.end(), run.period, (end - run.end()) / run.period});
+    }
+    std::ranges::sort(chosen, {}, &Run::start);
+    return chosen;
+  }
+
+ private:
+  static constexpr std::size_t most_tries = 24;
+
+  std::vector<Run> all_runs() {
+    std::vector<Run> runs;
+    std::size_t short_period = 0;  // Multiples of it say nothing new until `short_end`.
+    std::size_t short_end = 0;
+    for (std::size_t start = 0; start < keys_.size(); ++start) {
+      std::size_t tries = 0;
+      for (std::size_t again = next_[start]; again < keys_.size() && tries++ < most_tries; again = next_[again]) {
+        const std::size_t period = again - start;
+        if (again + period > keys_.size() || (again + period <= short_end && period % short_period == 0)) continue;
+        if (start > 0 && keys_[start - 1] == keys_[again - 1]) continue;  // Found from an earlier start.
+        std::size_t end = again;
+        while (end < keys_.size() && keys_[end] == keys_[end - period]) ++end;
+        if (!tree_.spend(1 + (end - again) / 8)) return runs;
+        if (end - start < 2 * period) continue;
+        runs.push_back(best_phase({start, period, (end - start) / period}, end));
+        if (end > short_end) std::tie(short_period, short_end) = std::pair{period, end};
+      }
+    }
+    return runs;
+  }
+
+  /// Where the stretch leaves a choice, a copy starts with a layer, so that a norm or activation follows its own.
+  [[nodiscard]] Run best_phase(Run run, std::size_t end) const {
+    for (Run shifted = run; shifted.end() <= end; ++shifted.start) {
+      if (tree_.blocks()[list_[shifted.start]].layers > 0) return shifted;
+    }
+    return run;
+  }
+
+  BlockTree& tree_;
+  std::span<const BlockId> list_;
+  std::vector<std::uint64_t> keys_;
+  std::vector<std::size_t> next_;  // The next place with the same key.
+};
+
+std::uint32_t layers_per_copy(const Blocks& blocks, std::span<const BlockId> list, const Run& run) {
+  std::uint32_t layers = 0;
+  for (const BlockId id : list.subspan(run.start, run.period)) layers += blocks[id].layers;
+  return layers;
+}
+
+/// Replaces each run by what `fold` makes of its copies.
+template <class Fold>
+BlockList fold_runs(BlockTree& tree, std::span<const BlockId> list, std::span<const Run> runs, const Tidy& tidy,
+                    Fold fold) {
+  BlockList folded;
+  std::size_t done_to = 0;
+  const auto pass_until = [&](std::size_t end) {
+    const BlockList between = tidy(list.subspan(done_to, end - done_to));
+    folded.insert(folded.end(), between.begin(), between.end());
+  };
+  for (const Run& run : runs) {
+    pass_until(run.start);
+    BlockList copies;
+    copies.reserve(run.count);
+    for (std::size_t at = run.start; at < run.end(); at += run.period) {
+      const std::span<const BlockId> copy = list.subspan(at, run.period);
+      // Inside a copy there may be copies again.
+      copies.push_back(tree.as_one(run.period < 4 ? tidy(copy) : fold_repeats(tree, copy, tidy)));
+    }
+    folded.push_back(fold(std::move(copies)));
+    done_to = run.end();
+  }
+  pass_until(list.size());
+  return folded;
+}
+
+}  // namespace
+
+BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tidy& tidy) {
+  if (list.size() < 2) return tidy(list);
+  std::vector<std::uint64_t> keys;
+  keys.reserve(list.size());
+  for (const BlockId id : list) keys.push_back(tree.hash(id));
+  const std::vector<Run> runs = RunFinder{tree, list, std::move(keys)}.find([&](Run& run) {
+    const BlockTree::Copies copies = tree.count_copies(list.subspan(run.start, run.length()), run.period);
+    run.count = copies.count;
+    // Two or three small things side by side, such as the query, key and value, read better apart.
+    const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);
+    return run.count >= (layers >= (copies.are_parallel ? 2 : 1) ? 2 : 4);
+  });
+  return fold_runs(tree, list, runs, tidy, [&](BlockList copies) {
+    const bool is_parallel = tree.count_copies(std::span{copies}.first(2), 1).are_parallel;
+    const BlockId repeat = tree.add(BlockKind::repeat, Idiom::none, std::move(copies));
+    tree[repeat].is_parallel = is_parallel;
+    return repeat;
+  });
+}
+
+BlockList fold_similar(BlockTree& tree, std::span<const BlockId> list) {
+  std::vector<std::uint64_t> keys;
+  keys.reserve(list.size());
+  for (const BlockId id : list) keys.push_back(tree.has_repeat(id) ? to_index(id) : tree[id].likeness);
+  const std::vector<Run> runs = RunFinder{tree, list, std::move(keys)}.find(
+      [&](const Run& run) { return run.count >= (layers_per_copy(tree.blocks(), list, run) >= 2 ? 5 : 12); });
+  const Tidy keep = [](std::span<const BlockId> part) { return BlockList(part.begin(), part.end()); };
+  // The first stands apart, so that a picture can show one and leave the rest closed.
+  return fold_runs(tree, list, runs, keep, [&](BlockList members) {
+    const BlockId rest = tree.add(BlockKind::similar, Idiom::none, {members.begin() + 1, members.end()});
+    return tree.add(BlockKind::similar, Idiom::none, {members[0], rest});
+  });
+}
+
+}  // namespace onnxlens::analysis::blocks

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "tree.hpp"
+
+namespace onnxlens::analysis::blocks {
+
+/// What becomes of one copy, and of each stretch between repeats.
+using Tidy = std::function<BlockList(std::span<const BlockId>)>;
+
+/// Folds copies that follow one another in a list, whose blocks each come after those that feed them.
+BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tidy& tidy);
+
+/// Groups runs of blocks that have the same operators but other sizes.
+BlockList fold_similar(BlockTree& tree, std::span<const BlockId> list);
+
+}  // namespace onnxlens::analysis::blocks

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <onnxlens/analysis/blocks.hpp>
+#include <span>
+#include <vector>
+
+namespace onnxlens::analysis {
+
+using BlockList = std::vector<BlockId>;
+
+/// `Blocks` while it is being built, from the leaves up.
+class BlockTree {
+ public:
+  /// Gives each selected vertex its block.
+  BlockTree(Blocks& blocks, const BlockOptions& options);
+
+  [[nodiscard]] const Blocks& blocks() const { return blocks_; }
+  [[nodiscard]] const Network& network() const { return blocks_.network(); }
+  [[nodiscard]] const DataGraph& graph() const { return network().graph(); }
+  /// Adding a block ends the life of such a reference.
+  Block& operator[](BlockId id) { return blocks_.blocks_[id]; }
+
+  /// A new parent of `children`, which must not be empty.
+  BlockId add(BlockKind kind, Idiom idiom, BlockList children);
+  /// One block for a list: a group, unless the list has one block.
+  BlockId as_one(BlockList list) {
+    return list.size() == 1 ? list[0] : add(BlockKind::group, Idiom::none, std::move(list));
+  }
+  /// Makes `inside` the children of a holder's block.
+  void fill(BlockId holder, BlockList inside);
+  /// Adds a child at the front or the back of a group.
+  void adopt(BlockId group, BlockId child, bool at_front);
+  /// Sets the root and every block's parent.
+  void finish(BlockList top);
+
+  [[nodiscard]] std::size_t most_children() const { return most_children_; }
+
+  /// Equal for copies; cheap, but blind to wiring.
+  [[nodiscard]] std::uint64_t hash(BlockId id) const { return notes_[id].hash; }
+  [[nodiscard]] bool has_repeat(BlockId id) const { return notes_[id].has_repeat; }
+  [[nodiscard]] bool enlarges(BlockId id) const { return notes_[id].enlarges; }
+
+  /// A loose group holds its children together only until repeats are found.
+  [[nodiscard]] bool is_loose(BlockId id) const { return notes_[id].is_loose; }
+  void loosen(BlockId id) { notes_[id].is_loose = true; }
+
+  struct Copies {
+    std::size_t count = 1;
+    bool are_parallel = true;
+  };
+  /// How many of the runs of `period` blocks at the start of `list` are true copies of the first,
+  /// each wired to the one before in the same way.
+  Copies count_copies(std::span<const BlockId> list, std::size_t period);
+
+  /// Takes from the budget of work, and returns whether there was any left. Without it, blocks stay coarser.
+  bool spend(std::size_t work) {
+    budget_ -= std::min(budget_, work);
+    return budget_ > 0;
+  }
+
+ private:
+  struct Notes {
+    std::uint64_t hash = 0;
+    bool has_repeat = false;
+    bool enlarges = false;  // It holds a resize or a transposed convolution.
+    bool is_loose = false;
+  };
+
+  void add_leaf(VertexId vertex, std::uint64_t distinction);
+  void count_in(BlockId parent, BlockId child);
+
+  Blocks& blocks_;
+  IdVector<BlockId, Notes> notes_;
+  std::size_t most_children_;
+  std::size_t budget_;
+};
+
+}  // namespace onnxlens::analysis

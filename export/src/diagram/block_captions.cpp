@@ -1,0 +1,212 @@
+#include "block_captions.hpp"
+
+#include <algorithm>
+#include <onnxlens/analysis/block_names.hpp>
+#include <onnxlens/export/describe.hpp>
+#include <onnxlens/export/text.hpp>
+
+#include "captions.hpp"
+
+namespace onnxlens::exporter::drawing {
+namespace {
+
+using analysis::Block;
+using analysis::BlockId;
+using analysis::BlockKind;
+using analysis::Blocks;
+using analysis::DimList;
+using analysis::Family;
+using analysis::Idiom;
+using analysis::Network;
+using analysis::Role;
+using analysis::VertexId;
+
+BlockId one_copy(const Blocks& blocks, BlockId id) {
+  return blocks[id].kind == BlockKind::repeat ? one_copy(blocks, blocks[id].children[0]) : id;
+}
+
+std::uint32_t copies_of(const Blocks& blocks, BlockId id) {
+  return blocks[id].kind == BlockKind::repeat
+             ? static_cast<std::uint32_t>(blocks[id].children.size()) * copies_of(blocks, blocks[id].children[0])
+             : 1;
+}
+
+bool is_simple(const Block& block) { return block.kind == BlockKind::fused || block.children.empty(); }
+
+Family block_family(const Block& block) {
+  if (block.is_auxiliary) return Family::other;
+  if (block.idiom == Idiom::embedding || (block.role == Role::gather && block.layers > 0)) return Family::embedding;
+  if (block.idiom == Idiom::attention || block.idiom == Idiom::transformer_layer) return Family::attention;
+  if (block.idiom == Idiom::squeeze_excitation) return Family::pooling;
+  return family_of(block.role);
+}
+
+std::string phrases(std::initializer_list<std::string> parts) {
+  std::string line;
+  for (const std::string& part : parts) {
+    if (!part.empty()) append(line, line.empty() ? "" : " · ", part);
+  }
+  return line;
+}
+
+/// "3×3", from a convolution's weight or a pool's attribute.
+std::string window_of(const Network& network, VertexId vertex) {
+  const std::optional<schema::Attribute> kernel =
+      network.model().attribute(network.graph()[vertex].node, "kernel_shape");
+  if (kernel && !kernel->integers.empty() && kernel->integers.size() <= 3)
+    return concat(kernel->integers.size() == 1 ? "kernel " : "", sizes_text(kernel->integers));
+  const DimList weight = network.input(vertex, 1).shape;
+  if (weight.size() < 3 || weight.size() > 5 || !weight.is_constant()) return {};
+  return concat(weight.size() == 3 ? "kernel " : "", to_string(DimList{weight.subspan(2)}));
+}
+
+std::string stride_of(const Network& network, VertexId vertex) {
+  const std::optional<schema::Attribute> strides = network.model().attribute(network.graph()[vertex].node, "strides");
+  if (!strides || strides->integers.empty() || strides->integers.size() > 3) return {};
+  const auto [least, most] = std::ranges::minmax(strides->integers);
+  return most == 1 ? "" : least == most ? concat(" /", most) : concat(" /", sizes_text(strides->integers));
+}
+
+std::string convolution_text(const Network& network, VertexId vertex) {
+  const std::optional<schema::Attribute> groups = network.model().attribute(network.graph()[vertex].node, "group");
+  const bool is_depthwise = groups && groups->integer > 1 && network.input(vertex, 1).shape.at(1) == analysis::Dim{1};
+  return concat(window_of(network, vertex), stride_of(network, vertex), is_depthwise ? " depthwise" : "");
+}
+
+/// "768→3072", along one axis of the first input and the output.
+std::string widths_of(const Network& network, VertexId vertex, std::int64_t axis) {
+  const analysis::Dim from = network.input(vertex, 0).shape.at(axis);
+  const analysis::Dim to = network.output(vertex).shape.at(axis);
+  return network.graph().use_at(vertex, 0) != nullptr && from.is_constant() && to.is_constant()
+             ? concat(to_string(from), "→", to_string(to))
+             : "";
+}
+
+std::string layer_detail(const Network& network, const Block& block) {
+  const Family family = block_family(block);
+  if (family == Family::convolution)
+    return phrases({convolution_text(network, block.lead), widths_of(network, block.lead, 1)});
+  if (block.role == Role::pool) return concat(window_of(network, block.lead), stride_of(network, block.lead));
+  if (block.role == Role::matrix_product && block.work.parameters > 0) return widths_of(network, block.lead, -1);
+  if (block.role == Role::gather && family == Family::embedding) return shape_caption(network.input(block.lead, 0));
+  if (block.role != Role::recurrent) return {};
+  const std::vector<std::string> lines = operator_box(network, block.lead).lines;
+  return lines.empty() ? "" : lines.back();
+}
+
+/// The kernels of a block of a few convolutions, as a paper's table lists them; else its main operators.
+std::string contents_of(const Blocks& blocks, BlockId id) {
+  const Block& block = blocks[id];
+  if (block.kind == BlockKind::similar) return analysis::main_operators(blocks, id, 3);
+  if (block.idiom == Idiom::squeeze_excitation) return {};
+  std::vector<std::string> kernels;
+  if (block.role == Role::convolution && block.layers <= 4 && block.idiom != Idiom::branches) {
+    blocks.for_each_vertex(id, [&](VertexId vertex) {
+      if (blocks.network().graph()[vertex].role == Role::convolution)
+        kernels.push_back(convolution_text(blocks.network(), vertex));
+    });
+  }
+  return kernels.size() == block.layers && block.layers > 0 ? concat("Conv ", join(kernels, ", "))
+                                                            : analysis::main_operators(blocks, id, 3);
+}
+
+/// A sum or product of several tensors is a small circle.
+std::string symbol_of(const Blocks& blocks, const Block& block) {
+  const auto is_beside = [&](BlockId child) { return blocks[child].is_plumbing || blocks[child].lead == block.lead; };
+  const bool is_alone =
+      block.idiom == Idiom::none && is_simple(block) && std::ranges::all_of(block.children, is_beside);
+  if (!is_alone || blocks.network().graph().uses(block.lead).size() < 2) return {};
+  return block.role == Role::add ? "+" : block.role == Role::multiply ? "×" : "";
+}
+
+bool changes_shape(const Blocks& blocks, BlockId id) {
+  const Network& network = blocks.network();
+  const std::span<const analysis::Use> uses = network.graph().uses(blocks[id].lead);
+  return uses.empty() || !(network.fact(uses[0]).shape == network.output(blocks[id].last).shape);
+}
+
+/// A repeat states a shape only if all its copies give that.
+std::string output_shape(const Blocks& blocks, BlockId id) {
+  const auto shape_of = [&](BlockId each) { return blocks.network().output(blocks[each].last).shape; };
+  for (BlockId around = id; exists(around); around = blocks[around].parent) {
+    const std::vector<BlockId>& copies = blocks[around].children;
+    const bool varies =
+        blocks[around].kind == BlockKind::repeat && !(shape_of(copies.front()) == shape_of(copies.back()));
+    if (varies) return {};
+  }
+  return shape_caption(blocks.network().output(blocks[id].last), 40);
+}
+
+std::string block_tooltip(const Blocks& blocks, BlockId id) {
+  const Block& block = blocks[id];
+  if (block.kind == BlockKind::op) return operator_box(blocks.network(), block.lead).tooltip;
+  std::string text = shortened(analysis::block_label(blocks, id), 80);
+  if (const std::string_view module = blocks.module(id); !module.empty()) append(text, '\n', shortened(module, 120));
+  append(text, '\n', counted(block.operators, "operator"), ": ", printable(analysis::main_operators(blocks, id, 10)));
+  if (block.work.parameters > 0) append(text, '\n', short_count(block.work.parameters), " parameters");
+  return text;
+}
+
+std::string module_unless_label(const Blocks& blocks, BlockId id, std::string_view label) {
+  const std::string module = shortened(analysis::module_label(blocks, id), 28);
+  return module == label ? "" : module;
+}
+
+std::string parameters_text(const Blocks& blocks, BlockId id) {
+  const double parameters = blocks[one_copy(blocks, id)].work.parameters;
+  return parameters < 2
+             ? ""
+             : concat(short_count(parameters), " params", blocks[id].kind == BlockKind::repeat ? " each" : "");
+}
+
+}  // namespace
+
+Box closed_box(const Blocks& blocks, BlockId id) {
+  const BlockId copy = one_copy(blocks, id);
+  const Block& block = blocks[copy];
+  const std::string label = analysis::block_label(blocks, id);
+  Box box{.kind = block.kind == BlockKind::op && copy == id ? BoxKind::op : BoxKind::block,
+          .family = block_family(block),
+          .label = shortened(label, 40),
+          .tooltip = block_tooltip(blocks, id),
+          .symbol = copy == id ? symbol_of(blocks, block) : "",
+          .mark = is_simple(block) ? mark_caption(blocks.network(), block.last) : "",
+          .repeat = copies_of(blocks, id)};
+  if (!box.symbol.empty()) return box;
+  const auto add_line = [&](const std::string& line) {
+    if (!line.empty()) box.lines.push_back(line);
+  };
+  const std::string module = module_unless_label(blocks, id, box.label);
+  const bool is_worth_a_shape = block.layers > 0 || !is_simple(block) || changes_shape(blocks, copy);
+  const std::string shape = is_worth_a_shape ? output_shape(blocks, id) : "";
+  if (is_simple(block)) {
+    add_line(phrases({block.layers > 0 && block.role != Role::convolution ? module : "",
+                      layer_detail(blocks.network(), block), parameters_text(blocks, id)}));
+    add_line(shape);
+    return box;
+  }
+  const bool label_lists_contents = label == analysis::main_operators(blocks, id, 2);
+  add_line(phrases({module, label_lists_contents ? counted(block.operators, "operator")
+                                                 : shortened(contents_of(blocks, copy), 52)}));
+  add_line(phrases({shape, parameters_text(blocks, id)}));
+  return box;
+}
+
+std::optional<Box> open_frame(const Blocks& blocks, BlockId id) {
+  const Block& block = blocks[id];
+  const std::string label = analysis::block_label(blocks, id);
+  const bool is_named = block.kind == BlockKind::group ? label != analysis::main_operators(blocks, id, 2)
+                                                       : block.kind != BlockKind::fused || block.idiom != Idiom::none;
+  if (!is_named || block.kind == BlockKind::similar) return std::nullopt;
+  Box frame{.kind = BoxKind::frame,
+            .family = block_family(blocks[one_copy(blocks, id)]),
+            .label = shortened(label, 40),
+            .tooltip = block_tooltip(blocks, id)};
+  if (block.kind == BlockKind::repeat) frame.repeat = static_cast<std::uint32_t>(block.children.size());
+  const std::string line = phrases({block.kind == BlockKind::body ? "" : module_unless_label(blocks, id, frame.label),
+                                    block.is_parallel ? "side by side" : ""});
+  if (!line.empty()) frame.lines.push_back(line);
+  return frame;
+}
+
+}  // namespace onnxlens::exporter::drawing

@@ -1,0 +1,80 @@
+#include "overview.hpp"
+
+#include "block_captions.hpp"
+#include "edges.hpp"
+
+namespace onnxlens::exporter::drawing {
+namespace {
+
+using analysis::Block;
+using analysis::BlockKind;
+
+class BlockDrawer {
+ public:
+  BlockDrawer(const Blocks& blocks, const Selection& selection, const BlockSet& open)
+      : blocks_(blocks), open_(open), sketch_(blocks.network(), selection) {}
+
+  Diagram draw(Folding folding) {
+    for (const BlockId id : blocks_[blocks_.root()].children) add(id, no<BoxId>, false);
+    std::vector<Link> links = sketch_.links();
+    add_ends(sketch_, links, folding);
+    add_edges(sketch_, links, false);
+    sketch_.list_nodes();
+    Diagram& diagram = sketch_.diagram();
+    for (Edge& edge : diagram.edges) {
+      if (auxiliary_.contains(edge.from) && !auxiliary_.contains(edge.to)) edge.kind = EdgeKind::side;
+    }
+    add_entry_dots(diagram);
+    mark_main_paths(diagram);
+    return std::move(diagram);
+  }
+
+ private:
+  void add(BlockId id, BoxId parent, bool is_auxiliary) {
+    const Block& block = blocks_[id];
+    is_auxiliary |= block.is_auxiliary;
+    if (!open_.contains(id) && block.kind != BlockKind::body) {
+      Box box = closed_box(blocks_, id);
+      box.parent = parent;
+      const BoxId closed = sketch_.add(std::move(box));
+      if (is_auxiliary) auxiliary_.insert(closed);
+      return place_closed(id, closed);
+    }
+    if (std::optional<Box> frame = open_frame(blocks_, id)) {
+      frame->parent = parent;
+      parent = sketch_.add(*std::move(frame));
+    }
+    if (block.kind == BlockKind::op) sketch_.place(block.lead, parent);
+    for (const BlockId child : shown_inside(blocks_, id)) add(child, parent, is_auxiliary);
+    if (block.kind != BlockKind::repeat) return;
+    for (const auto& [vertex, twin] : blocks_.twins(id)) sketch_.place_copy(vertex, twin, parent);
+  }
+
+  /// A closed holder lists its own node, and not those of its bodies.
+  void place_closed(BlockId id, BoxId box) {
+    if (blocks_[id].kind == BlockKind::op) return sketch_.place(blocks_[id].lead, box);
+    for (const BlockId child : blocks_[id].children) place_closed(child, box);
+  }
+
+  const Blocks& blocks_;
+  const BlockSet& open_;
+  Sketch sketch_;
+  std::unordered_set<BoxId> auxiliary_;
+};
+
+}  // namespace
+
+std::span<const BlockId> shown_inside(const Blocks& blocks, BlockId id) {
+  const std::span<const BlockId> children = blocks[id].children;
+  if (blocks[id].kind != BlockKind::repeat) return children;
+  const Block& copy = blocks[children[0]];
+  return copy.kind == BlockKind::group || copy.kind == BlockKind::fused || copy.children.empty()
+             ? std::span<const BlockId>{copy.children}
+             : children.first(1);
+}
+
+Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding) {
+  return BlockDrawer{blocks, selection, open}.draw(folding);
+}
+
+}  // namespace onnxlens::exporter::drawing

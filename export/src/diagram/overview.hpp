@@ -1,0 +1,22 @@
+#pragma once
+
+#include <onnxlens/analysis/blocks.hpp>
+#include <span>
+#include <unordered_set>
+
+#include "ends.hpp"
+#include "sketch.hpp"
+
+namespace onnxlens::exporter::drawing {
+
+using analysis::BlockId;
+using analysis::Blocks;
+using BlockSet = std::unordered_set<BlockId>;
+
+/// What an open block shows: its children, or for a repeat those of its first copy. Empty if it cannot open.
+std::span<const BlockId> shown_inside(const Blocks& blocks, BlockId id);
+
+/// A box for each closed block whose parents are all open, and frames for the open ones.
+Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding);
+
+}  // namespace onnxlens::exporter::drawing
