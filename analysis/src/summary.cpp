@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <onnxlens/analysis/summary.hpp>
+#include <onnxlens/schema/required_inputs.hpp>
 #include <onnxlens/schema/weights.hpp>
 #include <onnxlens/wire/checked.hpp>
 #include <onnxlens/wire/hash.hpp>
@@ -15,6 +16,12 @@ std::vector<Port> declared_ports(const schema::Model& model, std::span<const Dec
   std::vector<Port> ports;
   ports.reserve(ids.size());
   for (const DeclarationId id : ids) ports.push_back({model.declaration(id)});
+  return ports;
+}
+
+std::vector<Port> ports_with_layouts(const schema::Model& model, std::span<const DeclarationId> inputs) {
+  std::vector<Port> ports = declared_ports(model, inputs);
+  if (model.header().format == "onnx") onnx::find_image_layouts(model, ports);
   return ports;
 }
 
@@ -102,24 +109,23 @@ std::string_view to_string(FileState state) {
   return names[static_cast<std::size_t>(state)];
 }
 
-std::vector<Port> input_ports(const schema::Model& model) {
-  std::vector<Port> inputs = declared_ports(model, model.required_inputs());
-  if (model.header().format == "onnx") onnx::find_image_layouts(model, inputs);
-  return inputs;
-}
+std::vector<Port> input_ports(const schema::Model& model) { return ports_with_layouts(model, model.required_inputs()); }
 
 Summary summarise(const schema::Model& model) {
   Summary summary;
-  summary.inputs = input_ports(model);
-  summary.outputs = declared_ports(model, model.graph().outputs);
-  summary.operators = commonest_operators(model);
-
   TensorTally tally{summary};
+  schema::RequiredInputs inputs{model};
   for (const TensorId id : model.tensors()) {
     const schema::Weight stored = describe_weight(model, id);
     if (is_weight(model, id)) tally.add_weight(stored);
     if (stored.tensor.storage == schema::Storage::external) tally.add_external(stored);
+    const schema::TensorEntry& place = model.place(id);
+    if (place.graph == main_graph && place.role == schema::TensorRole::initializer)
+      inputs.see_initializer(stored.tensor.name);
   }
+  summary.inputs = ports_with_layouts(model, inputs.remaining());
+  summary.outputs = declared_ports(model, model.graph().outputs);
+  summary.operators = commonest_operators(model);
   for (const TypeTotal& total : summary.types) add_to_total(summary.weights, total.weights);
   std::ranges::stable_sort(summary.types, std::greater{}, [](const TypeTotal& total) { return total.weights.bytes; });
   look_for_files(model, summary.external_files);

@@ -1,6 +1,5 @@
 #include <array>
 #include <onnxlens/schema/element_type.hpp>
-#include <onnxlens/wire/checked.hpp>
 
 namespace onnxlens::schema {
 namespace {
@@ -49,14 +48,6 @@ std::optional<ElementType> element_type_named(std::string_view name) {
       return static_cast<ElementType>(number);
   }
   return std::nullopt;
-}
-
-std::optional<std::uint64_t> packed_size(ElementType type, std::uint64_t count) {
-  const std::uint64_t bits = traits(type).bits;
-  if (bits == 0) return std::nullopt;
-  if (bits >= 8) return wire::checked_mul(count, bits / 8);
-  const std::uint64_t per_byte = 8 / bits;
-  return count / per_byte + (count % per_byte == 0 ? 0 : 1);
 }
 
 }  // namespace onnxlens::schema

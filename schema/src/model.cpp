@@ -2,8 +2,7 @@
 #include <map>
 #include <mutex>
 #include <onnxlens/schema/model.hpp>
-#include <onnxlens/wire/hash.hpp>
-#include <unordered_set>
+#include <onnxlens/schema/required_inputs.hpp>
 #include <utility>
 
 namespace onnxlens::schema {
@@ -56,12 +55,9 @@ std::optional<std::int64_t> Model::opset_version(std::string_view domain, GraphI
 }
 
 std::vector<DeclarationId> Model::required_inputs() const {
-  std::unordered_set<std::string_view, wire::TextHash> required;
-  for (const DeclarationId id : graph().inputs) required.insert(declaration_name(id));
-  for (const TensorId id : graph().initializers) required.erase(tensor(id).name);
-  std::vector<DeclarationId> inputs = graph().inputs;
-  std::erase_if(inputs, [&](DeclarationId id) { return !required.contains(declaration_name(id)); });
-  return inputs;
+  RequiredInputs inputs{*this};
+  for (const TensorId id : graph().initializers) inputs.see_initializer(tensor_name(id));
+  return inputs.remaining();
 }
 
 GraphId Model::graph_of(NodeId id) const {

@@ -24,18 +24,15 @@ std::vector<TensorId> weight_ids(const Model& model) {
   return ids;
 }
 
-Weight describe_weight(const Model& model, TensorId id) {
-  Weight weight{id, model.tensor(id)};
-  if (weight.tensor.storage == Storage::sparse) {
-    const Weight values = describe_weight(model, weight.tensor.values);
-    weight.elements = values.elements;
-    weight.bytes = wire::saturating_add(values.bytes, describe_weight(model, weight.tensor.indices).bytes);
-  } else if (const std::optional<std::uint64_t> elements = weight.tensor.elements()) {
-    weight.elements = *elements;
-    weight.bytes = packed_size(weight.tensor.type, *elements)
-                       .value_or(weight.tensor.external.length.value_or(weight.tensor.stored_bytes));
+Weight::Weight(const Model& model, TensorId stored) : id(stored), tensor(model.tensor(stored)) {
+  if (tensor.storage == Storage::sparse) {
+    const Weight values{model, tensor.values};
+    elements = values.elements;
+    bytes = wire::saturating_add(values.bytes, Weight{model, tensor.indices}.bytes);
+  } else if (const std::optional<std::uint64_t> count = tensor.elements()) {
+    elements = *count;
+    bytes = packed_size(tensor.type, *count).value_or(tensor.external.length.value_or(tensor.stored_bytes));
   }
-  return weight;
 }
 
 std::string_view weight_name(const Model& model, const Weight& weight) {

@@ -81,7 +81,7 @@ class Wiring::Builder {
     }
     for (const TensorId tensor : graph.initializers) {
       const ValueId value =
-          define(model_.tensor(tensor).name, id, [](const Value& v) { return exists(v.initializer); });
+          define(model_.tensor_name(tensor), id, [](const Value& v) { return exists(v.initializer); });
       wiring_.values_[value].initializer = tensor;
     }
     for (const NodeId node : graph.nodes) wire_node(node, id);

@@ -129,6 +129,18 @@ bool is_valid_packed(const FieldType& field, ByteSpan payload) {
   }
 }
 
+bool is_valid(ByteSpan message, const MessageType& type, std::uint32_t max_depth) {
+  Reader reader{message};
+  while (reader.next()) {
+    const FieldType* const field = type_of(reader.tag()) == WireType::length ? type.find(reader.tag()) : nullptr;
+    if (field == nullptr) continue;
+    if (field->message == nullptr ? !is_valid_packed(*field, reader.bytes())
+                                  : max_depth == 0 || !is_valid(reader.bytes(), *field->message, max_depth - 1))
+      return false;
+  }
+  return !reader.failed();
+}
+
 Status validate(ByteSpan message, const MessageType& type, std::uint32_t max_depth) {
   std::optional<Error> error = Validator{message, max_depth}.check(message, type, 0, 0);
   if (!error) return done;

@@ -83,7 +83,21 @@ void Bytes::will_read(ByteSpan part) const {
 }
 
 void Bytes::will_scan() const {
-  if (mapped_) advise(span_, MADV_SEQUENTIAL);
+  if (!mapped_) return;
+  advise(span_, MADV_DODUMP);  // Undoes `will_jump_to`.
+  advise(span_, MADV_SEQUENTIAL);
+}
+
+void Bytes::will_jump_to(const std::byte* at) const {
+  // A fault maps a whole folio of the page cache, but never across the border of a memory area. Any
+  // flag that its neighbours lack makes this page an area of its own.
+  if (mapped_ && at < span_.data() + span_.size()) advise({at, 1}, MADV_DONTDUMP);
+}
+
+void prefer_huge_pages(ByteSpan memory) {
+  constexpr std::size_t head = 256 << 10;
+  constexpr std::size_t huge_page = 2 << 20;
+  if (memory.size() >= 2 * huge_page) advise(memory.subspan(head), MADV_HUGEPAGE);
 }
 
 void Bytes::done_with(ByteSpan part) const {

@@ -13,7 +13,7 @@ Fault varint_fault(const std::byte* at, const std::byte* end) {
 
 }  // namespace
 
-Reader Reader::read_any(const std::byte* start, const std::byte* end) {
+[[gnu::flatten]] Reader Reader::read_any(const std::byte* start, const std::byte* end) {
   Reader reader{{start, end}};
   reader.start_ = start;
   reader.fault_ = reader.read_header();
@@ -56,7 +56,7 @@ Fault Reader::read_scalar() {
   return Fault::none;
 }
 
-Fault Reader::skip_group() {
+[[gnu::noinline]] Fault Reader::skip_group() {
   std::array<std::uint32_t, max_group_depth> open{number_of(tag_)};
   Reader inner{{next_, end_}};
   for (std::size_t depth = 1; depth > 0;) {

@@ -92,7 +92,7 @@ class NodeJson {
     json_.object([&] {
       json_.field("name", graph.name);
       json_.key("initializers").array([&] {
-        for (const TensorId tensor : graph.initializers) json_.value(model_.tensor(tensor).name);
+        for (const TensorId tensor : graph.initializers) json_.value(model_.tensor_name(tensor));
       });
       body_members(graph);
     });

@@ -21,6 +21,7 @@ class Decoder final : public Source {
   [[nodiscard]] Attribute attribute(AttributeId id) const override;
   [[nodiscard]] std::string_view declaration_name(DeclarationId id) const override;
   [[nodiscard]] Declaration declaration(DeclarationId id) const override;
+  [[nodiscard]] std::string_view tensor_name(TensorId id) const override;
   [[nodiscard]] Tensor tensor(TensorId id) const override;
   [[nodiscard]] std::vector<Property> tensor_metadata(TensorId id) const override;
   [[nodiscard]] Result<wire::Bytes> typed_data(TensorId id) const override;

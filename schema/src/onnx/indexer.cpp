@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "messages.hpp"
+#include "paging.hpp"
 #include "quota.hpp"
 
 namespace onnxlens::schema::onnx {
@@ -17,40 +18,12 @@ namespace {
 using wire::ByteSpan;
 using wire::Reader;
 
-/// Asks the disk for what lies ahead while the scan is in a dense stretch of the file.
-class ReadAhead {
- public:
-  explicit ReadAhead(const wire::Bytes& file) : file_(file) {}
-
-  void passed(ByteSpan field) {
-    dense_ = field.size() < 4096 ? dense_ + field.size() : 0;
-    if (dense_ < trigger || field.data() < until_) return;
-    const std::byte* const end = file_.span().data() + file_.size();
-    const ByteSpan ahead{field.data(), std::min<std::size_t>(window, static_cast<std::size_t>(end - field.data()))};
-    file_.will_read(ahead);
-    until_ = ahead.data() + ahead.size();
-  }
-
- private:
-  static constexpr std::size_t trigger = 16 << 10;
-  static constexpr std::size_t window = 512 << 10;
-
-  const wire::Bytes& file_;
-  const std::byte* until_ = nullptr;
-  std::size_t dense_ = 0;
-};
-
 /// The fast pass. It only notes that the encoding is bad; `wire::validate` then says where and why.
 /// Bodies wait in a queue, so each graph's nodes get consecutive ids and nothing recurses.
 class Indexer {
  public:
   Indexer(const wire::Bytes& file, const OpenOptions& options, Index& index, Locations& locations)
-      : file_(file),
-        options_(options),
-        index_(index),
-        locations_(locations),
-        read_ahead_(file),
-        quota_(options.limits) {}
+      : file_(file), options_(options), index_(index), locations_(locations), paging_(file), quota_(options.limits) {}
 
   Status run() {
     reserve();
@@ -85,11 +58,15 @@ class Indexer {
   /// Pages that are reserved but never written cost nothing, and growing would copy.
   void reserve() {
     const std::size_t entries = std::min<std::size_t>(file_.size() / 32, 1 << 20);
-    index_.nodes.reserve(entries);
-    index_.tensors.reserve(entries);
-    locations_.nodes.reserve(entries);
-    locations_.attributes.reserve(entries);
-    locations_.tensors.reserve(entries);
+    const auto make_room = [entries](auto& table) {
+      table.reserve(entries);
+      wire::prefer_huge_pages(std::as_bytes(std::span{table.data(), entries}));
+    };
+    make_room(index_.nodes);
+    make_room(index_.tensors);
+    make_room(locations_.nodes);
+    make_room(locations_.attributes);
+    make_room(locations_.tensors);
   }
 
   void finish(const Reader& reader, std::uint32_t depth) {
@@ -103,7 +80,7 @@ class Indexer {
       ++index_.header.unknown_fields;
     } else if (field->message != nullptr) {
       const std::uint32_t most = options_.limits.max_nesting;
-      bad_ |= depth >= most || !wire::validate(reader.bytes(), *field->message, most - depth - 1);
+      bad_ |= depth >= most || !wire::is_valid(reader.bytes(), *field->message, most - depth - 1);
       if (!bad_) quota_.add_message(*field, reader.bytes());
     } else if (wire::type_of(reader.tag()) == wire::WireType::length) {
       bad_ |= !wire::is_valid_packed(*field, reader.bytes());
@@ -189,7 +166,7 @@ class Indexer {
     for (const ByteSpan part : queued.parts) {
       Reader reader{part};
       while (going() && reader.next()) {
-        read_ahead_.passed(reader.field());
+        paging_.reached(reader.field());
         if (is_function) {
           scan_function_field(reader, id, queued.depth);
         } else {
@@ -214,8 +191,8 @@ class Indexer {
     Graph& graph = index_.graphs[id];
     if (tag == field::initializer || tag == field::sparse_initializer) {
       graph.initializers.push_back(index_.tensors.next_id());
-      return add_tensor(reader.field(), tag == field::sparse_initializer, {id, no<NodeId>, TensorRole::initializer},
-                        depth + 1);
+      return add_tensor(reader.field(), tag == field::sparse_initializer, {id, no<NodeId>}, depth + 1,
+                        TensorRole::initializer);
     }
     pass_over(reader, field::message, depth);
     if (!going()) return;
@@ -255,7 +232,7 @@ class Indexer {
     if (tag == field::metadata_props) graph.metadata.push_back(read_property(reader.bytes()));
   }
 
-  void scan_node(const Reader& outer, GraphId graph, std::uint32_t depth) {
+  [[gnu::flatten]] void scan_node(const Reader& outer, GraphId graph, std::uint32_t depth) {
     namespace field = proto::node;
     const NodeId id = locations_.nodes.add(outer.field().data());
     const std::size_t first_attribute = locations_.attributes.size();
@@ -284,7 +261,7 @@ class Indexer {
       }
     }
     finish(reader, depth);
-    index_.nodes.push_back({intern(op), {first_attribute, locations_.attributes.size()}});
+    index_.nodes.add({intern(op), {first_attribute, locations_.attributes.size()}});
     if (queue_.size() > first_body) index_.bodies.emplace_back(id, IdRange<GraphId>{first_body, queue_.size()});
     quota_.add_node(index_.nodes.size(), fields);
     inputs_ += inputs;
@@ -296,7 +273,7 @@ class Indexer {
       hash = wire::hash_text(wire::hash_text(hash, op.domain), op.overload);
     std::uint32_t& id = operators_.claim(hash, [&](std::uint32_t other) {
       const Operator& known = index_.operators[OperatorId{other}];
-      return known.name == op.name && known.domain == op.domain && known.overload == op.overload;
+      return wire::same_text(known.name, op.name) && known.domain == op.domain && known.overload == op.overload;
     });
     if (id == wire::IdTable::absent) id = to_index(index_.operators.add(op));
     return OperatorId{id};
@@ -326,13 +303,13 @@ class Indexer {
   }
 
   /// Gives ids to the tensors or graphs that are the attribute's value.
-  void index_attribute_value(ByteSpan message, AttributeId id, AttributeKind kind, Holder holder, std::uint32_t depth) {
+  [[gnu::noinline]] void index_attribute_value(ByteSpan message, AttributeId id, AttributeKind kind, Holder holder,
+                                               std::uint32_t depth) {
     const bool holds_graphs = (bit_of(kind) & graph_kinds) != 0;
     const auto count = [&] { return static_cast<std::uint32_t>(holds_graphs ? queue_.size() : index_.tensors.size()); };
     const auto add = [&](ByteSpan fields) {
       if (!holds_graphs)
-        return add_tensor(fields, (bit_of(kind) & sparse_kinds) != 0,
-                          {holder.graph, holder.node, TensorRole::attribute}, depth + 1);
+        return add_tensor(fields, (bit_of(kind) & sparse_kinds) != 0, holder, depth + 1, TensorRole::attribute);
       add_graph(
           {exists(holder.node) ? holder.graph : no<GraphId>, holder.node, id, index_.graphs[holder.graph].function},
           depth + 1);
@@ -359,9 +336,9 @@ class Indexer {
     locations_.attributes[id].end = count();
   }
 
-  void add_tensor(ByteSpan fields, bool sparse, const TensorEntry& entry, std::uint32_t depth) {
-    index_.tensors.push_back(entry);
-    locations_.tensors.push_back({fields, sparse ? TensorForm::sparse : TensorForm::dense});
+  [[gnu::flatten]] void add_tensor(ByteSpan fields, bool sparse, Holder holder, std::uint32_t depth, TensorRole role) {
+    index_.tensors.add({holder.graph, holder.node, role});
+    locations_.tensors.add({fields, sparse ? TensorForm::sparse : TensorForm::dense});
     quota_.check(index_.tensors.size(), Quota::tensors);
     std::uint64_t rank = 0;
     if (!sparse) {
@@ -370,13 +347,13 @@ class Indexer {
     }
 
     for (const TensorForm form : {TensorForm::sparse_values, TensorForm::sparse_indices}) {
-      index_.tensors.push_back({entry.graph, entry.owner, TensorRole::sparse_part});
+      index_.tensors.push_back({holder.graph, holder.node, TensorRole::sparse_part});
       locations_.tensors.push_back({fields, form});
     }
     scan_sparse_tensor(fields, depth);
   }
 
-  void scan_sparse_tensor(ByteSpan fields, std::uint32_t depth) {
+  [[gnu::noinline]] void scan_sparse_tensor(ByteSpan fields, std::uint32_t depth) {
     namespace field = proto::sparse_tensor;
     std::uint64_t rank = 0;
     std::uint64_t values_rank = 0;
@@ -432,7 +409,7 @@ class Indexer {
   const OpenOptions& options_;
   Index& index_;
   Locations& locations_;
-  ReadAhead read_ahead_;
+  PagingHints paging_;
   Quota quota_;
   std::uint64_t inputs_ = 0;   // Of the nodes of the graph that is being scanned.
   std::vector<Queued> queue_;  // One entry for each graph.

@@ -9,7 +9,7 @@
 namespace onnxlens::schema::onnx {
 namespace {
 
-void read_external_entry(const Property& entry, ExternalRange& range) {
+[[gnu::noinline]] void read_external_entry(const Property& entry, ExternalRange& range) {
   const auto number = [&] {
     std::uint64_t value = 0;
     const char* const end = entry.value.data() + entry.value.size();
@@ -52,7 +52,7 @@ wire::Tag proto::tensor::typed_field(ElementType type) {
   }
 }
 
-Tensor Decoder::tensor(TensorId id) const {
+[[gnu::flatten]] Tensor Decoder::tensor(TensorId id) const {
   namespace field = proto::tensor;
   Tensor tensor;
   bool is_external = false;
@@ -107,6 +107,14 @@ Tensor Decoder::tensor(TensorId id) const {
     }
   });
   return tensor;
+}
+
+[[gnu::flatten]] std::string_view Decoder::tensor_name(TensorId id) const {
+  std::string_view name;
+  for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    if (reader.tag() == proto::tensor::name) name = reader.text();
+  });
+  return name;
 }
 
 std::vector<Property> Decoder::tensor_metadata(TensorId id) const {

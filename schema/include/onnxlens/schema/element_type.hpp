@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <onnxlens/wire/checked.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -73,6 +74,12 @@ inline bool is_double_precision(ElementType type) {
 std::optional<ElementType> element_type_named(std::string_view name);
 
 /// The bytes that `count` packed elements take; nothing for strings, unknown types and overflow.
-std::optional<std::uint64_t> packed_size(ElementType type, std::uint64_t count);
+inline std::optional<std::uint64_t> packed_size(ElementType type, std::uint64_t count) {
+  const std::uint64_t bits = traits(type).bits;
+  if (bits == 0) return std::nullopt;
+  if (bits >= 8) return wire::checked_mul(count, bits / 8);
+  const std::uint64_t per_byte = 8 / bits;
+  return count / per_byte + (count % per_byte == 0 ? 0 : 1);
+}
 
 }  // namespace onnxlens::schema

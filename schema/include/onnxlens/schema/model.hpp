@@ -69,6 +69,7 @@ class Model {
 
   // Stored tensors: initializers, those in attributes, and the two parts of each sparse one.
   [[nodiscard]] IdRange<TensorId> tensors() const { return index_->tensors.ids(); }
+  [[nodiscard]] std::string_view tensor_name(TensorId id) const { return source_->tensor_name(id); }
   [[nodiscard]] Tensor tensor(TensorId id) const { return source_->tensor(id); }
   [[nodiscard]] const TensorEntry& place(TensorId id) const { return index_->tensors[id]; }
   [[nodiscard]] std::vector<Property> tensor_metadata(TensorId id) const { return source_->tensor_metadata(id); }

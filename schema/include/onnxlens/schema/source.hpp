@@ -48,6 +48,7 @@ class Source {
   [[nodiscard]] virtual Attribute attribute(AttributeId id) const = 0;
   [[nodiscard]] virtual std::string_view declaration_name(DeclarationId id) const = 0;
   [[nodiscard]] virtual Declaration declaration(DeclarationId id) const = 0;
+  [[nodiscard]] virtual std::string_view tensor_name(TensorId id) const { return tensor(id).name; }
   [[nodiscard]] virtual Tensor tensor(TensorId id) const = 0;
   [[nodiscard]] virtual std::vector<Property> tensor_metadata(TensorId id) const = 0;
   /// The elements of a numeric tensor with `Storage::typed`, packed as raw data would be.

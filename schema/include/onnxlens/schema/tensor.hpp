@@ -4,6 +4,7 @@
 #include <onnxlens/schema/element_type.hpp>
 #include <onnxlens/schema/ids.hpp>
 #include <onnxlens/wire/bytes.hpp>
+#include <onnxlens/wire/checked.hpp>
 #include <onnxlens/wire/error.hpp>
 #include <onnxlens/wire/small_vector.hpp>
 #include <optional>
@@ -45,7 +46,18 @@ struct Tensor {
   bool skipped = false;
 
   /// The product of `dims`; nothing if one is negative or it overflows.
-  [[nodiscard]] std::optional<std::uint64_t> elements() const;
+  [[nodiscard]] std::optional<std::uint64_t> elements() const {
+    std::int64_t product = 1;
+    bool overflows = false;
+    for (const std::int64_t size : dims) {
+      if (size < 0) return std::nullopt;
+      const std::optional<std::int64_t> next = wire::checked_mul(product, size);
+      overflows |= !next;
+      product = next.value_or(1);
+    }
+    if (overflows && product != 0) return std::nullopt;
+    return product;
+  }
   /// The size of all elements when packed; nothing for strings, unknown types and bad `dims`.
   [[nodiscard]] std::optional<std::uint64_t> bytes() const;
 };

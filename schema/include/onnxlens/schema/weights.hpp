@@ -9,6 +9,8 @@ namespace onnxlens::schema {
 
 /// An initializer, a sparse initializer or a Constant node's tensor, in any graph.
 struct Weight {
+  Weight(const Model& model, TensorId stored);
+
   TensorId id;
   Tensor tensor;
   std::uint64_t elements = 0;  ///< As stored, so only the values of a sparse tensor; 0 for a bad shape.
@@ -23,7 +25,7 @@ bool is_weight(const Model& model, TensorId id);
 /// Graph by graph, in the file's order.
 std::vector<TensorId> weight_ids(const Model& model);
 
-Weight describe_weight(const Model& model, TensorId id);
+inline Weight describe_weight(const Model& model, TensorId id) { return {model, id}; }
 
 /// The name that nodes read it by: for a Constant, its output.
 std::string_view weight_name(const Model& model, const Weight& weight);

@@ -39,6 +39,9 @@ class Bytes {
   void will_read(ByteSpan part) const;
   /// Says that most of these bytes will be read front to back, so that the system reads far ahead.
   void will_scan() const;
+  /// Says that the byte at `at` is about to be read and those before it are not. Touching a mapping
+  /// can otherwise make megabytes around that byte resident.
+  void will_jump_to(const std::byte* at) const;
   /// Gives the memory of `part` back to the system. It stays readable.
   void done_with(ByteSpan part) const;
 
@@ -47,5 +50,8 @@ class Bytes {
   std::shared_ptr<const void> owner_;
   bool mapped_ = false;
 };
+
+/// For memory that will be filled from the front: if it fills far, the rest comes in huge pages.
+void prefer_huge_pages(ByteSpan memory);
 
 }  // namespace onnxlens::wire

@@ -47,6 +47,18 @@ inline std::uint64_t hash_text(std::uint64_t hash, std::string_view text) {
   return hash_mix(hash, word);
 }
 
+/// `a == b`, without a call for the short names that operators have.
+inline bool same_text(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  if (size != b.size()) return false;
+  const auto same_ends = [&]<class Word>(Word) {
+    const auto same_at = [&](std::size_t at) { return detail::load<Word>(&a[at]) == detail::load<Word>(&b[at]); };
+    return same_at(0) && same_at(size - sizeof(Word));
+  };
+  if (size < 2 || size > 16) return a == b;
+  return size < 4 ? same_ends(std::uint16_t{}) : size < 8 ? same_ends(std::uint32_t{}) : same_ends(std::uint64_t{});
+}
+
 /// The start value for hash tables. It differs between runs, so that a file cannot hold names made
 /// to collide; nothing that is printed may depend on it.
 std::uint64_t table_seed();

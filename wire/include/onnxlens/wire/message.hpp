@@ -41,4 +41,7 @@ bool is_valid_packed(const FieldType& field, ByteSpan payload);
 /// in the file, with its offset from the start of `message` and the path of its field.
 Status validate(ByteSpan message, const MessageType& type, std::uint32_t max_depth);
 
+/// The verdict of `validate` alone, which is quicker to find.
+bool is_valid(ByteSpan message, const MessageType& type, std::uint32_t max_depth);
+
 }  // namespace onnxlens::wire

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <onnxlens/wire/bytes.hpp>
+
+namespace onnxlens::schema::onnx {
+
+/// Tells the system how a scan moves through a mapped file, so that it reads ahead where the fields
+/// are dense and keeps the weights between them out of memory.
+class PagingHints {
+ public:
+  explicit PagingHints(const wire::Bytes& file) : file_(file) {}
+
+  /// Call it when the field's header has been read, and nothing after that.
+  void reached(wire::ByteSpan field) {
+    if (field.size() >= sparse_field) [[unlikely]]
+      return step_over(field);
+    dense_ += field.size();
+    if (dense_ >= trigger && field.data() >= until_) [[unlikely]]
+      read_ahead(field.data());
+  }
+
+ private:
+  static constexpr std::size_t sparse_field = 4096;
+  static constexpr std::size_t long_jump = 256 << 10;
+  static constexpr std::size_t trigger = 16 << 10;
+  static constexpr std::size_t window = 512 << 10;
+
+  void step_over(wire::ByteSpan field) {
+    dense_ = 0;
+    if (field.size() < long_jump || jumps_left_ == 0) return;
+    --jumps_left_;
+    file_.will_jump_to(field.data() + field.size());
+  }
+
+  void read_ahead(const std::byte* from) {
+    const auto left = static_cast<std::size_t>(file_.span().data() + file_.size() - from);
+    const wire::ByteSpan ahead{from, std::min(window, left)};
+    file_.will_read(ahead);
+    until_ = ahead.data() + ahead.size();
+  }
+
+  const wire::Bytes& file_;
+  const std::byte* until_ = nullptr;
+  std::size_t dense_ = 0;
+  std::size_t jumps_left_ = 2048;  // Each takes two of the 65,530 memory areas that a process may have.
+};
+
+}  // namespace onnxlens::schema::onnx
