@@ -17,6 +17,7 @@ class Info final : public Command {
   }
 
   Exit run() override {
+    models_.skip_payloads();
     json_ |= format_ == "json";
     return models_.for_each(paths_, json_, [&](const schema::Model& model, const std::string& path, Console& console) {
       const analysis::Summary summary = analysis::summarise(model);

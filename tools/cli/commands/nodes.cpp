@@ -18,6 +18,7 @@ class Nodes final : public Command {
   }
 
   Exit run() override {
+    if (max_values_ <= exporter::NodeReport::usual_max_values) models_.skip_payloads();
     return models_.with(path_, [&](const schema::Model& model, const std::string& path, Console& console) {
       const exporter::NodeReport report{.model = model, .max_values = max_values_};
       const std::vector<NodeId> nodes = analysis::find_nodes(model, filter_);
