@@ -31,9 +31,8 @@ void write_from_handler(std::string_view text) {
 void on_lost_mapping(int /*signal*/) {
   // Several threads may fault at once. The first reports, and ends them all.
   while (reporting_lost_mapping.test_and_set()) ::pause();
-  write_from_handler(mapped_names_size == 0 ? "onnxlens" : std::string_view{mapped_names.data(), mapped_names_size});
-  write_from_handler(": the file or its external data shrank, or its disk failed, while it was being read\n");
-  end_with_file_error();
+  end_from_handler(mapped_names_size == 0 ? "onnxlens" : std::string_view{mapped_names.data(), mapped_names_size},
+                   "the file or its external data shrank, or its disk failed, while it was being read");
 }
 
 /// Whoever closed the pipe, such as `head`, wants no more output, and no message either.
@@ -47,6 +46,11 @@ void on_request_to_stop(int signal) {
 }
 
 }  // namespace
+
+void end_from_handler(std::string_view subject, std::string_view message) {
+  for (const std::string_view part : {subject, {": "}, message, {"\n"}}) write_from_handler(part);
+  end_with_file_error();
+}
 
 void handle_signals() {
   static_cast<void>(std::signal(SIGBUS, on_lost_mapping));

@@ -61,6 +61,13 @@ std::string aside_of(const Box& frame) {
   return concat(frame.mark, frame.mark.empty() || frame.lines.empty() ? "" : " · ", join(frame.lines, " · "));
 }
 
+IdVector<BoxId, bool> holders(const Diagram& diagram) {
+  IdVector<BoxId, bool> holds(diagram.boxes.size());
+  for (const Box& box : diagram.boxes)
+    if (exists(box.parent)) holds[box.parent] = true;
+  return holds;
+}
+
 double mark_width(const Box& box) { return box.mark.empty() ? 0 : text_width(box.mark, mark_font) + 7; }
 
 }  // namespace picture

@@ -45,6 +45,14 @@ std::string heading_of(const Box& box);
 /// The small print of a frame, as one line.
 std::string aside_of(const Box& frame);
 
+/// How far the cards that stand for copies reach beyond the right and the bottom.
+inline double stack_depth(const Box& box) {
+  return box.repeat > 1 && shape_of(box) == Shape::box ? 2 * stack_offset : 0;
+}
+
+/// Whether each box has others in it. A frame that has none is drawn as a box.
+IdVector<BoxId, bool> holders(const Diagram& diagram);
+
 /// The width of the badge, or 0.
 double mark_width(const Box& box);
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <onnxlens/wire/concat.hpp>
+#include <onnxlens/wire/error.hpp>
+#include <string>
+
+namespace onnxlens::exporter::picture {
+
+/// A shared library and those that it needs, loaded for good. Linking them would slow the start of every command.
+class Library {
+ public:
+  explicit Library(const char* path) : handle_(::dlopen(path, RTLD_LAZY)) {
+    if (handle_ == nullptr) fault_ = ::dlerror();
+  }
+
+  /// Whether the library and all symbols so far were found.
+  [[nodiscard]] Status status(std::string_view name) const {
+    if (fault_.empty()) return done;
+    return Error{ErrorKind::io, concat("cannot load ", name, ": ", fault_)};
+  }
+
+ protected:
+  template <class T>
+  T* find(const char* name) {
+    void* const symbol = fault_.empty() ? ::dlsym(handle_, name) : nullptr;
+    if (symbol == nullptr && fault_.empty()) fault_ = concat("it has no ", name);
+    return reinterpret_cast<T*>(symbol);
+  }
+
+ private:
+  void* handle_;
+  std::string fault_;
+};
+
+}  // namespace onnxlens::exporter::picture
+
+/// In a class derived from `Library`: a member that stands for the function that a header declares.
+#define ONNXLENS_IMPORT(name) decltype(::name)* const name = find<decltype(::name)>(#name)  // NOLINT
