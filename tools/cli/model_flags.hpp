@@ -23,6 +23,8 @@ class ModelFlags {
   /// For a command that reads no large weights: those in a pipe are then stepped over, not spooled to disk.
   void skip_payloads() { options_.stream.keep_payloads = false; }
 
+  [[nodiscard]] bool no_external() const { return no_external_; }
+
   [[nodiscard]] Result<schema::Model> open(const std::string& path) const;
 
   /// Runs `job` on each model and returns the worst exit code. A bad file does not stop the rest; if

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/wire/concat.hpp>
 #include <span>
@@ -53,13 +54,15 @@ std::size_t columns_of(utf8proc_int32_t character) {
   return character < 0 ? 1 : static_cast<std::size_t>(utf8proc_charwidth(character));
 }
 
+std::string rounded_text(double number, std::chars_format format, int precision) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, format, precision).ptr};
+}
+
 std::string scaled(double number, std::span<const std::string_view> units) {
   std::size_t unit = 0;
   for (; number >= 999.5 && unit + 1 < units.size(); ++unit) number /= 1000;
-  std::array<char, 32> digits{};
-  char* const end =
-      std::to_chars(digits.data(), digits.data() + digits.size(), number, std::chars_format::general, 3).ptr;
-  return concat(std::string_view{digits.data(), end}, units[unit]);
+  return concat(rounded_text(number, std::chars_format::general, 3), units[unit]);
 }
 
 }  // namespace
@@ -69,6 +72,14 @@ std::string valid_utf8(std::string_view bytes) {
 }
 
 std::string printable(std::string_view bytes) { return escape_unless(bytes, is_printable); }
+
+std::u32string code_points(std::string_view bytes) {
+  std::u32string characters;
+  for_each_character(valid_utf8(bytes), [&](utf8proc_int32_t character, std::string_view) {
+    characters += static_cast<char32_t>(character);
+  });
+  return characters;
+}
 
 std::size_t display_width(std::string_view text) {
   if (is_plain_ascii(text)) return text.size();
@@ -110,6 +121,24 @@ std::string short_count(double number) {
 std::string short_bytes(std::uint64_t bytes) {
   static constexpr std::array<std::string_view, 7> units{" B", " kB", " MB", " GB", " TB", " PB", " EB"};
   return scaled(static_cast<double>(bytes), units);
+}
+
+std::string short_number(double number) { return rounded_text(number, std::chars_format::general, 4); }
+
+std::string percentage(double part, double whole) {
+  if (part <= 0 || part >= whole) return part <= 0 ? "0%" : "100%";
+  const double percent = 100 * part / whole;
+  if (percent < 0.1 || percent > 99.9) return percent < 0.1 ? "<0.1%" : ">99.9%";
+  return rounded_text(percent, std::chars_format::fixed, 1) + "%";
+}
+
+std::string share_bar(double share, std::size_t width) {
+  static constexpr std::array<std::string_view, 8> ends{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto eighths =
+      static_cast<std::size_t>(std::lround(std::clamp(share, 0.0, 1.0) * 8 * static_cast<double>(width)));
+  std::string bar;
+  for (std::size_t column = 0; column < eighths / 8; ++column) bar += "█";
+  return concat(bar, ends[eighths % 8]);
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -15,6 +15,9 @@ std::string valid_utf8(std::string_view bytes);
 /// overrides and noncharacters become `\xNN` for each of their bytes.
 std::string printable(std::string_view bytes);
 
+/// The characters of `valid_utf8`.
+std::u32string code_points(std::string_view bytes);
+
 /// The columns that valid UTF-8 takes in a terminal.
 std::size_t display_width(std::string_view text);
 
@@ -29,6 +32,15 @@ std::string short_count(double number);
 
 /// Three significant digits, in powers of 1,000: 512 B, 102 MB.
 std::string short_bytes(std::uint64_t bytes);
+
+/// Four significant digits: 0.02313, -3.403e+38.
+std::string short_number(double number);
+
+/// "12.5%". Only none is "0%", and only all is "100%".
+std::string percentage(double part, double whole);
+
+/// A bar that is `width` columns long for a share of 1.
+std::string share_bar(double share, std::size_t width);
 
 /// "1 node", "2,311 nodes"
 std::string counted(std::uint64_t count, std::string_view noun);

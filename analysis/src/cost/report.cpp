@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <onnxlens/analysis/cost_report.hpp>
+#include <tuple>
+
+namespace onnxlens::analysis {
+namespace {
+
+bool lacks_shapes(const Costs& costs) {
+  return costs.memory.unknown_values != 0 ||
+         std::ranges::any_of(costs.gaps, [](const CostGap& gap) { return gap.kind == GapKind::unknown_shape; });
+}
+
+std::size_t missing_costs(const Costs& costs) {
+  std::size_t count = costs.memory.unknown_values;
+  for (const CostGap& gap : costs.gaps) count += gap.nodes.size();
+  return count;
+}
+
+/// A size that no integer formula gives, such as that of a resize by a float, is known once the
+/// inputs are bound. This counts again with the assumed sizes bound, and keeps that if it knows more.
+void count_with_bound_inputs(const schema::Model& model, const Shapes& unbound, ShapeOptions options,
+                             CostReport& report) {
+  std::vector<DimBinding> assumed;
+  for (const Symbol* const symbol : unbound.symbols()) {
+    if (symbol->kind == SymbolKind::input) assumed.push_back({symbol->name, assumed_size(unbound, *symbol)});
+  }
+  if (assumed.empty()) return;
+  options.dims.insert(options.dims.end(), assumed.begin(), assumed.end());
+  const Result<Shapes> bound = infer_shapes(model, options);
+  if (!bound || bound->contradictions().size() > unbound.contradictions().size()) return;
+  Costs costs = count_costs(model, *bound, {.memory = true, .hidden_owners = true});
+  if (missing_costs(costs) >= missing_costs(report.costs)) return;
+  if (costs.total.macs != report.costs.total.macs) report.formula.clear();
+  report.costs = std::move(costs);
+  report.costs.assumed = std::move(assumed);
+}
+
+std::vector<CostRow> operator_cost_rows(const schema::Model& model, const Costs& costs) {
+  std::vector<CostRow> rows;
+  for (const OperatorId id : model.operators()) {
+    const OperatorCost& sum = costs.operators[id];
+    // The nodes inside a function stand for its calls.
+    if ((sum.nodes == 0 || exists(model.op(id).function)) && sum.cost == Cost{}) continue;
+    rows.push_back({model.op(id).full_name(), sum.cost, sum.output_bytes, sum.nodes});
+  }
+  std::ranges::stable_sort(rows, std::greater{}, [](const CostRow& row) {
+    return std::tuple{row.cost.macs, row.cost.parameters, row.output_bytes, row.count};
+  });
+  return rows;
+}
+
+std::vector<CostRow> node_cost_rows(const schema::Model& model, const Costs& costs) {
+  std::vector<CostRow> rows;
+  rows.reserve(model.graph().nodes.size() + 1);
+  for (const NodeId id : model.graph().nodes) {
+    const std::string_view name = model.node(id).name;
+    rows.push_back({name.empty() ? concat(model.op(id).name, " #", to_index(id)) : std::string{name}, costs.nodes[id],
+                    costs.memory.output_bytes[id], 1, id});
+  }
+  return rows;
+}
+
+}  // namespace
+
+Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& options, CostGrouping grouping) {
+  const Result<Shapes> shapes = infer_shapes(model, options);
+  if (!shapes) return shapes.error();
+  CostReport report{
+      grouping, count_costs(model, *shapes, {.formula = true, .memory = true, .hidden_owners = true}), {}, {}};
+  if (const Dim formula = std::exchange(report.costs.formula, Dim{}); formula.is_symbolic())
+    report.formula = to_string(formula);
+  if (lacks_shapes(report.costs)) count_with_bound_inputs(model, *shapes, options, report);
+
+  report.rows = (grouping == CostGrouping::op ? operator_cost_rows : node_cost_rows)(model, report.costs);
+  if (report.costs.unused != Cost{}) report.rows.push_back({"(unused weights)", report.costs.unused});
+  return report;
+}
+
+}  // namespace onnxlens::analysis

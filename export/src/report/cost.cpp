@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <array>
+#include <onnxlens/export/cost_report.hpp>
+#include <onnxlens/export/describe.hpp>
+#include <onnxlens/export/json.hpp>
+#include <onnxlens/export/table.hpp>
+#include <onnxlens/export/text.hpp>
+
+namespace onnxlens::exporter {
+namespace {
+
+using analysis::CostGrouping;
+using analysis::CostReport;
+using analysis::CostRow;
+
+struct GapWords {
+  std::string_view code;
+  std::string_view reason;
+};
+
+const GapWords& words_for(analysis::GapKind kind) {
+  static constexpr std::array<GapWords, 4> words{{
+      {"no-rule", "there is no rule for the operator"},
+      {"unknown-shape", "a shape is not known"},
+      {"depends-on-data", "a shape depends on the data"},
+      {"unknown-iterations", "counted as one iteration, since their number is not known"},
+  }};
+  return words[static_cast<std::size_t>(kind)];
+}
+
+std::string count_text(std::uint64_t count) {
+  return count < 1000 ? concat(count) : concat(short_count(static_cast<double>(count)), "  (", with_commas(count), ')');
+}
+
+std::string assumptions_text(std::span<const analysis::DimBinding> assumed) {
+  constexpr std::size_t most = 6;
+  const std::string text =
+      join(assumed.first(std::min(most, assumed.size())), ", ",
+           [](const analysis::DimBinding& each) { return concat(shortened(each.name, 40), '=', each.size); });
+  return concat(text, assumed.size() > most ? concat(" and ", assumed.size() - most, " more") : "",
+                "  (set with --dim or --shape)");
+}
+
+std::string peak_text(const schema::Model& model, const analysis::ActivationMemory& memory) {
+  std::string text = concat(memory.unknown_values != 0 ? "at least " : "", short_bytes(memory.peak_bytes));
+  if (exists(memory.peak_node)) {
+    append(text, "  at ", shortened(model.op(memory.peak_node).name, 40), " #", node_place(model, memory.peak_node));
+  }
+  if (memory.unknown_values != 0) append(text, "; ", counted(memory.unknown_values, "value"), " of unknown size");
+  return text;
+}
+
+void write_cost_totals(Output& output, const schema::Model& model, const CostReport& report) {
+  constexpr std::size_t short_formula = 110;
+  const analysis::Costs& costs = report.costs;
+  Table totals{{{""}, {""}}};
+  totals.add({"Parameters", count_text(costs.total.parameters)});
+  totals.add({"Weights", short_bytes(costs.total.weight_bytes)});
+  totals.add({"Multiply-accumulates", concat(costs.gaps.empty() ? "" : "at least ", count_text(costs.total.macs))});
+  if (!report.formula.empty() && report.formula.size() <= short_formula) totals.add({"", "= " + report.formula});
+  totals.add({"Peak activations", peak_text(model, costs.memory)});
+  if (!costs.assumed.empty()) totals.add({"Assuming", assumptions_text(costs.assumed)});
+  totals.write_text(output);
+}
+
+void write_cost_rows(Output& output, const schema::Model& model, const CostReport& report) {
+  constexpr Align right = Align::right;
+  constexpr std::array<std::string_view, 3> titles{"Operator", "Block", "Node"};
+  const bool by_macs = report.costs.total.macs != 0;
+  const auto measure = [&](const analysis::Cost& cost) {
+    return static_cast<double>(by_macs ? cost.macs : cost.weight_bytes);
+  };
+  const auto count = [](std::uint64_t number) { return number == 0 ? "" : short_count(static_cast<double>(number)); };
+  const auto bytes = [](std::uint64_t number) { return number == 0 ? "" : short_bytes(number); };
+  Table table{{{"#", right},
+               {titles[static_cast<std::size_t>(report.grouping)]},
+               {"Operator"},
+               {"Nodes", right},
+               {"Parameters", right},
+               {"Weights", right},
+               {"Outputs", right},
+               {"MACs", right},
+               {"Share", right},
+               {by_macs ? "" : "of weights"}}};
+  const double total = measure(report.costs.total);
+  std::uint64_t costless = 0;
+  for (const CostRow& row : report.rows) {
+    const bool is_node = report.grouping == CostGrouping::node && exists(row.node);
+    // A constant operand of a few bytes does not make a node worth a line.
+    if (is_node && row.cost.macs == 0 && row.cost.parameters == 0) {
+      ++costless;
+      continue;
+    }
+    const double part = measure(row.cost);
+    table.add({is_node ? node_place(model, row.node) : "",
+               concat(std::string(2 * std::size_t{row.depth}, ' '), shortened(row.name, 64),
+                      row.repeat > 1 ? concat(" ×", row.repeat) : ""),
+               is_node ? shortened(model.op(row.node).name, 32) : "",
+               is_node || row.count == 0 ? "" : with_commas(row.count), count(row.cost.parameters),
+               bytes(row.cost.weight_bytes), bytes(row.output_bytes), count(row.cost.macs),
+               part == 0 ? "" : percentage(part, total), part == 0 ? "" : share_bar(part / total, 20)});
+  }
+  if (!table.empty()) output.write('\n');
+  table.write_text(output);
+  if (costless != 0)
+    output.write("\nNot listed: ", counted(costless, "node"), " without parameters or multiply-accumulates.\n");
+}
+
+void write_cost_members(JsonWriter& json, const analysis::Cost& cost) {
+  json.field("parameters", cost.parameters);
+  json.field("macs", cost.macs);
+  json.field("weight_bytes", cost.weight_bytes);
+}
+
+void write_cost_row(JsonWriter& json, const schema::Model& model, CostGrouping grouping, const CostRow& row) {
+  json.field("name", row.name);
+  if (exists(row.node)) {
+    json.key("node").node(model, row.node);
+    json.field("op", model.op(row.node).full_name());
+  } else {
+    json.field("nodes", row.count);
+  }
+  if (grouping == CostGrouping::block) json.field("repeat", row.repeat);
+  write_cost_members(json, row.cost);
+  json.field("output_bytes", row.output_bytes);
+}
+
+/// Takes the rows of one depth from the front of `rows`, each with its parts inside it.
+void write_cost_level(JsonWriter& json, const schema::Model& model, CostGrouping grouping,
+                      std::span<const CostRow>& rows, std::uint32_t depth) {
+  json.array([&] {
+    while (!rows.empty() && rows[0].depth == depth) {
+      json.object([&] {
+        write_cost_row(json, model, grouping, rows[0]);
+        rows = rows.subspan(1);
+        if (!rows.empty() && rows[0].depth > depth)
+          write_cost_level(json.key("rows"), model, grouping, rows, depth + 1);
+      });
+    }
+  });
+}
+
+void write_cost_gap(JsonWriter& json, const schema::Model& model, const analysis::CostGap& gap) {
+  json.field("op", model.op(gap.op).full_name());
+  json.field("reason", words_for(gap.kind).code);
+  json.key("nodes").array([&] {
+    for (const NodeId node : gap.nodes) json.node(model, node);
+  });
+}
+
+}  // namespace
+
+void write_cost_text(Output& output, const schema::Model& model, const CostReport& report) {
+  write_cost_totals(output, model, report);
+  write_cost_rows(output, model, report);
+  Table gaps{{{""}, {"", Align::right}, {""}}};
+  for (const analysis::CostGap& gap : report.costs.gaps) {
+    gaps.add({shortened(model.op(gap.op).full_name(), 64), counted(gap.nodes.size(), "node"),
+              std::string{words_for(gap.kind).reason}});
+  }
+  if (!gaps.empty()) output.write("\nNot counted\n");
+  gaps.write_text(output, "  ");
+}
+
+void write_cost_json(Output& output, const schema::Model& model, const CostReport& report) {
+  const analysis::Costs& costs = report.costs;
+  JsonWriter json{output};
+  json.object([&] {
+    write_cost_members(json, costs.total);
+    if (!report.formula.empty()) json.field("macs_formula", report.formula);
+    json.field("peak_activation_bytes", costs.memory.peak_bytes);
+    json.key("peak_node");
+    exists(costs.memory.peak_node) ? json.node(model, costs.memory.peak_node) : json.null();
+    json.field("values_of_unknown_size", costs.memory.unknown_values);
+    json.key("assumed").object([&] {
+      for (const analysis::DimBinding& each : costs.assumed) json.field(each.name, each.size);
+    });
+    std::span<const CostRow> rows = report.rows;
+    write_cost_level(json.key("rows"), model, report.grouping, rows, 0);
+    json.key("uncosted").array([&] {
+      for (const analysis::CostGap& gap : costs.gaps) json.object([&] { write_cost_gap(json, model, gap); });
+    });
+  });
+}
+
+}  // namespace onnxlens::exporter
