@@ -13,6 +13,7 @@ namespace {
 
 constexpr double clearance = 5;    ///< Between a line and anything that it passes.
 constexpr double port_inset = 10;  ///< Keeps arrows off the corners of a box.
+constexpr double narrowest_port_gap = 6;
 constexpr double same_place = 0.01;
 constexpr std::size_t most_nets_weighed = 24;
 
@@ -52,14 +53,16 @@ class ChannelPlanner {
     if (leftwards ? at == 0 : at + 1 == row.size()) return true;
     const Index next = row[leftwards ? at - 1 : at + 1];
     const Vertex& other = layers_.vertices[next];
-    if (other.kind == VertexKind::lane && std::abs(other.x - x) < same_place && !layers_.arriving[next].empty() &&
-        layers_.hops[layers_.arriving[next][0]].upper == source) {
-      return true;
-    }
     const Index frame = layers_.frame_below(layers_.common_frame(vertex.frame, other.frame), other.frame);
-    if (!leftwards) return x + clearance < (frame == none ? other.x - other.left_room : layers_.frames[frame].left);
-    return x - clearance >
-           (frame == none ? other.x + other.right_room : layers_.frames[frame].right + layers_.frames[frame].stack);
+    if (frame == none && other.kind == VertexKind::lane && std::abs(other.x - x) < same_place &&
+        !layers_.arriving[next].empty() && layers_.hops[layers_.arriving[next][0]].upper == source) {
+      return true;  // It branches off a lane that goes on.
+    }
+    if (leftwards ? x - clearance <= other.x + other.right_room : x + clearance >= other.x - other.left_room)
+      return false;
+    if (frame == none) return true;
+    const Frame& around = layers_.frames[frame];
+    return leftwards ? x - clearance > around.right + around.stack : x + clearance < around.left;
   }
 
   void choose_ports(std::size_t at) {
@@ -83,13 +86,13 @@ class ChannelPlanner {
   void enter_side(std::size_t at, double side) {
     const Vertex& vertex = layers_.vertices[layers_.rows[rank_][at]];
     const bool round = vertex.kind == VertexKind::round;
-    const double room = side < 0 ? vertex.left_room : vertex.right_room;
+
     const auto most = static_cast<std::size_t>(round ? 1 : std::max(1.0, (vertex.height - 4) / port_gap));
     SmallVector<Index, 4> taken;
     while (taken.size() < most && hops_.size() > (round ? 0 : 1)) {
       const auto outermost = side < 0 ? hops_.begin() : hops_.end() - 1;
       const double x = upper(*outermost).x;
-      const double least = std::max(vertex.width / 2 + arrow_length + 3, room + clearance);
+      const double least = vertex.width / 2 + (side > 0 ? vertex.overhang : 0) + arrow_length + 3;
       if ((x - vertex.x) * side < least || !is_clear(rank_, at, x, layers_.hops[*outermost].upper)) break;
       taken.push_back(*outermost);
       hops_.erase(outermost);
@@ -100,24 +103,32 @@ class ChannelPlanner {
     }
   }
 
-  /// Lines come down where they are if that is above the box, and the rest go next to them.
+  /// A line that comes down on the middle stays there, and the others keep to their sides of it.
   void enter_top(const Vertex& vertex, bool centred) {
-    const double half_spread = (static_cast<double>(hops_.size()) - 1) * port_gap / 2;
     const bool is_wide = vertex.kind == VertexKind::box || vertex.kind == VertexKind::border;
-    const double inset = vertex.kind == VertexKind::box ? std::min(port_inset, vertex.width / 4) : 0;
+    const double inset = vertex.kind == VertexKind::box ? std::min(port_inset, vertex.width / 6) : 0;
     const double room = is_wide ? vertex.width / 2 - inset : 0;
-    if (half_spread > room) {
-      for (const Index hop : hops_) passages_[hop].x = vertex.x;
-      return;
-    }
+    const double spread = (static_cast<double>(hops_.size()) - 1) * port_gap;
     const bool alone = hops_.size() == 1 && std::abs(upper(hops_[0]).x - vertex.x) > room;
-    const double reach = centred || alone ? half_spread : room;
-    double next = vertex.x - reach;
-    double last = vertex.x + reach - 2 * half_spread;
-    for (const Index hop : hops_) {
-      passages_[hop].x = std::min(std::max(upper(hop).x, next), last);
-      next = passages_[hop].x + port_gap;
-      last += port_gap;
+    const double reach = centred || alone ? std::min(room, spread) : room;
+    const auto middle =
+        std::ranges::find_if(hops_, [&](Index hop) { return std::abs(upper(hop).x - vertex.x) < same_place; });
+    if (middle == hops_.end()) return share_ports(hops_, vertex.x - reach, vertex.x + reach, vertex.x);
+    const double gap = std::min(port_gap, reach);
+    passages_[*middle].x = vertex.x;
+    share_ports({hops_.begin(), middle}, vertex.x - reach, vertex.x - gap, vertex.x - reach);
+    share_ports({middle + 1, hops_.end()}, vertex.x + gap, vertex.x + reach, vertex.x + reach);
+  }
+
+  /// Lines come down where they are if they can, and else next to each other. Too many merge at `common`.
+  void share_ports(std::span<const Index> hops, double first, double last, double common) {
+    const double steps = static_cast<double>(hops.size()) - 1;
+    const double gap = steps > 0 ? std::min(port_gap, (last - first) / steps) : port_gap;
+    last -= steps * gap;
+    for (const Index hop : hops) {
+      passages_[hop].x = gap < narrowest_port_gap ? common : std::min(std::max(upper(hop).x, first), last);
+      first = passages_[hop].x + gap;
+      last += gap;
     }
   }
 

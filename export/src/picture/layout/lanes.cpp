@@ -5,10 +5,12 @@
 namespace onnxlens::exporter::picture {
 namespace {
 
-constexpr Index main_weight = 64;
-constexpr Index lane_weight = 8;
-constexpr Index chain_weight = 4;
-constexpr Index branch_weight = 2;
+constexpr Index main_weight = 128;
+constexpr Index lane_weight = 16;
+constexpr Index chain_weight = 8;
+constexpr Index branch_weight = 4;
+constexpr Index turn_weight = 2;  ///< Into and out of a lane.
+constexpr Index side_weight = 1;
 
 /// The links of one source that have not yet arrived.
 struct Bundle {
@@ -43,11 +45,15 @@ class LaneMaker {
       const Index end = end_of(links[at]).rank;
       for (Index rank = layers_.vertices[upper].rank + 1; rank < end; ++rank) {
         const Index lane = add_lane(frame_for(source, bundles_[at], rank, end), rank);
-        layers_.hops.push_back({upper, lane, bundles_[at].main ? main_weight : upper == source ? 1 : lane_weight});
+        layers_.hops.push_back({upper, lane,
+                                bundles_[at].main ? main_weight
+                                : upper == source ? turn_weight
+                                                  : lane_weight});
         upper = lane;
       }
       Index weight = links.size() == 1 && arrivals_[link.lower] == 1 ? chain_weight : branch_weight;
-      if (upper != source || link.kind == EdgeKind::side) weight /= 2;
+      if (upper != source) weight = weight == chain_weight ? branch_weight : turn_weight;
+      if (link.kind == EdgeKind::side && arrivals_[link.lower] > 1) weight = side_weight;
       layers_.hops.push_back({upper, link.lower, link.kind == EdgeKind::main ? main_weight : weight, links[at]});
     }
   }

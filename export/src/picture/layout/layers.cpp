@@ -17,7 +17,8 @@ Vertex box_vertex(const Box& box, Index frame, bool down) {
   vertex.width = down ? size.width : size.height;
   vertex.height = down ? size.height : size.width;
   vertex.left_room = vertex.width / 2;
-  vertex.right_room = vertex.width / 2 + stack_depth(box);
+  vertex.overhang = stack_depth(box);
+  vertex.right_room = vertex.width / 2 + vertex.overhang;
   return vertex;
 }
 
@@ -68,6 +69,7 @@ void add_links(const Diagram& diagram, Layers& layers) {
     const Index upper = end_vertex(layers, edge.from, edge.to, false);
     const Index lower = end_vertex(layers, edge.to, edge.from, true);
     if (upper == lower) {
+      layers.vertices[upper].overhang += loop_reach;
       layers.vertices[upper].right_room += loop_reach;
     } else {
       layers.links.push_back({upper, lower, edge.kind, index});

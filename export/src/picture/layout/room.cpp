@@ -130,7 +130,13 @@ class Spacer {
     Index previous = none;
     for (const Index index : layers_.rows[rank]) {
       const Vertex& vertex = layers_.vertices[index];
-      hold_inside(vertex.frame, columns_[index], vertex.left_room, columns_[index], vertex.right_room);
+      // The label stands below the frames that end here.
+      Index labelled = vertex.frame;
+      while (labelled != page && layers_.frames[labelled].last == rank) labelled = layers_.frames[labelled].parent;
+      hold_inside(labelled, columns_[index], vertex.left_room, columns_[index], vertex.right_room);
+      if (labelled != vertex.frame)
+        hold_inside(vertex.frame, columns_[index], vertex.width / 2, columns_[index],
+                    vertex.width / 2 + vertex.overhang);
       if (previous != none) keep_apart(previous, index);
       previous = index;
     }
@@ -143,9 +149,12 @@ class Spacer {
     const Index before = layers_.frame_below(outer, a.frame);
     const Index after = layers_.frame_below(outer, b.frame);
     const double gap = a.kind == VertexKind::lane && b.kind == VertexKind::lane ? port_gap : vertex_gap;
-    gaps_.push_back(
-        {before == none ? columns_[left] : right_of(before), after == none ? columns_[right] : left_of(after),
-         (before == none ? a.right_room : layers_.frames[before].stack) + gap + (after == none ? b.left_room : 0)});
+    const auto keep_from = [&](Index unknown, double room) {
+      gaps_.push_back({unknown, columns_[right], room + gap + b.left_room});
+      if (after != none) gaps_.push_back({unknown, left_of(after), room + gap});
+    };
+    keep_from(columns_[left], a.right_room);
+    if (before != none) keep_from(right_of(before), layers_.frames[before].stack);
   }
 
   /// A frame's title stands to the left of all lines that come in at the top, and its small print to the right.
@@ -169,7 +178,7 @@ class Spacer {
       const Vertex& vertex = layers_.vertices[index];
       const auto lines = static_cast<double>(layers_.arriving[index].size());
       if (lines == 0 && vertex.kind != VertexKind::border) return;
-      const double spread = std::clamp((lines - 1) * port_gap, 0.0, vertex.width) / 2;
+      const double spread = std::clamp((lines - 1) * port_gap, 0.0, vertex.width / 2);
       hold(index, frame, layers_.frames[frame].title + spread, layers_.frames[frame].aside + spread);
     });
     for_each_top([&](Index index, Index frame) {
