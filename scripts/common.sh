@@ -46,7 +46,8 @@ find_peers() {
   cmp -s "$root/scripts/peers.txt" "$peers/peers.txt" && return 0
   command -v micromamba >/dev/null || fail "The peers come from conda-forge: install micromamba, or set ONNXLENS_PEERS."
   echo "Installing the peers in $peers" >&2
-  micromamba create -q -y -p "$peers" --override-channels -c conda-forge $(grep -v '^#' "$root/scripts/peers.txt") >&2
+  micromamba create -q -y --log-level error -p "$peers" --override-channels -c conda-forge $(grep -v '^#' "$root/scripts/peers.txt") >&2 ||
+    fail "micromamba cannot install the packages of scripts/peers.txt."
   cp "$root/scripts/peers.txt" "$peers/peers.txt"
 }
 
