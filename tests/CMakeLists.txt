@@ -16,6 +16,6 @@ function(onnxlens_test folder)
 endfunction()
 
 onnxlens_test(wire onnxlens::wire)
-onnxlens_test(schema onnxlens::schema onnxlens::builder)
+onnxlens_test(schema onnxlens::formats onnxlens::builder)
 onnxlens_test(analysis onnxlens::analysis onnxlens::builder)
 onnxlens_test(export onnxlens::picture onnxlens::builder)

@@ -6,6 +6,7 @@
 #include <onnxlens/wire/checked.hpp>
 #include <onnxlens/wire/hash.hpp>
 #include <onnxlens/wire/id_table.hpp>
+#include <onnxlens/wire/parse.hpp>
 
 #include "onnx/image_layout.hpp"
 
@@ -15,7 +16,8 @@ namespace {
 std::vector<Port> declared_ports(const schema::Model& model, std::span<const DeclarationId> ids) {
   std::vector<Port> ports;
   ports.reserve(ids.size());
-  for (const DeclarationId id : ids) ports.push_back({model.declaration(id)});
+  for (const DeclarationId id : ids)
+    ports.push_back({model.declaration(id), ImageLayout::unknown, model.source().other_names(id)});
   return ports;
 }
 
@@ -102,6 +104,19 @@ void look_for_files(const schema::Model& model, std::span<ExternalFileUse> files
 std::string_view to_string(ImageLayout layout) {
   static constexpr std::array<std::string_view, 3> names{"", "NCHW", "NHWC"};
   return names[static_cast<std::size_t>(layout)];
+}
+
+std::string Port::layout_text() const {
+  if (declared.layout.empty()) return std::string{to_string(layout)};
+  std::string letters;
+  bool has_words = false;
+  std::string_view axes = declared.layout;
+  if (axes.starts_with('[') && axes.ends_with(']')) axes = axes.substr(1, axes.size() - 2);
+  wire::for_each_item(axes, ',', [&](std::string_view axis) {
+    has_words |= axis.size() != 1 && axis != "...";
+    letters += axis;
+  });
+  return has_words ? std::string{declared.layout} : letters;
 }
 
 std::string_view to_string(FileState state) {

@@ -35,11 +35,17 @@ constexpr std::array<ElementTraits, 27> element_traits{{
     {"int2", "int2", 2, ElementClass::signed_integer},
 }};
 
+constexpr ElementTraits normal_float4_traits{"nf4", "nf4", 4, ElementClass::floating};
+constexpr ElementTraits uint1_traits{"uint1", "uint1", 1, ElementClass::unsigned_integer};
+
 }  // namespace
 
 const ElementTraits& traits(ElementType type) {
   const auto number = static_cast<std::uint32_t>(type);
-  return element_traits[number < element_traits.size() ? number : 0];
+  if (number < element_traits.size()) return element_traits[number];
+  return type == ElementType::normal_float4 ? normal_float4_traits
+         : type == ElementType::uint1       ? uint1_traits
+                                            : element_traits[0];
 }
 
 std::optional<ElementType> element_type_named(std::string_view name) {

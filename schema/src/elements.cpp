@@ -1,3 +1,4 @@
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -9,13 +10,32 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// Elements narrower than a byte fill it from its lowest bit.
+/// Elements narrower than a byte fill it from its lowest bit, but single bits from its highest.
 std::uint64_t bits_at(unsigned width, wire::ByteSpan data, std::size_t at) {
+  if (width == 1) at ^= 7;
   if (width < 8) return std::to_integer<unsigned>(data[at * width / 8]) >> (at * width % 8) & ((1U << width) - 1);
   std::uint64_t bits = 0;
   std::memcpy(&bits, &data[at * (width / 8)], width / 8);
   return bits;
 }
+
+// The quantiles of the normal distribution that the 16 codes of NF4 stand for.
+constexpr std::array<float, 16> normal_float4_values{-1.0F,
+                                                     -0.6961928009986877F,
+                                                     -0.5250730514526367F,
+                                                     -0.39491748809814453F,
+                                                     -0.28444138169288635F,
+                                                     -0.18477343022823334F,
+                                                     -0.09105003625154495F,
+                                                     0.0F,
+                                                     0.07958029955625534F,
+                                                     0.16093020141124725F,
+                                                     0.24611230194568634F,
+                                                     0.33791524171829224F,
+                                                     0.44070982933044434F,
+                                                     0.5626170039176941F,
+                                                     0.7229568362236023F,
+                                                     1.0F};
 
 /// Which bit patterns of a small float are not finite numbers.
 enum class Specials : std::uint8_t { none, ieee, nan_is_all_ones, nan_is_negative_zero };
@@ -68,6 +88,7 @@ double number_at(ElementType type, wire::ByteSpan data, std::size_t at) {
     case ElementType::float8_e5m2: return SmallFloat{5, 2, 15, Specials::ieee}.decode(bits(8));
     case ElementType::float8_e5m2fnuz: return SmallFloat{5, 2, 16, Specials::nan_is_negative_zero}.decode(bits(8));
     case ElementType::float4_e2m1fn: return SmallFloat{2, 1, 1, Specials::none}.decode(bits(4));
+    case ElementType::normal_float4: return normal_float4_values[bits(4)];
     case ElementType::float8_e8m0fnu:
       return bits(8) == 0xff ? not_a_number : std::ldexp(1.0, static_cast<int>(bits(8)) - 127);
     case ElementType::uint64: return static_cast<double>(bits(64));

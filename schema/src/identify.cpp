@@ -35,6 +35,8 @@ constexpr std::array magics{
     Magic{4, "\0\0\0\0{\""sv, "is a safetensors file, which holds weights but no graph"},
 };
 
+constexpr std::string_view web_page_verdict = "is an HTML page, not a model; download the raw file";
+
 std::string_view identify_text(std::string_view start) {
   if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
   const auto is_text = [](unsigned char c) { return c >= ' ' || std::isspace(c) != 0; };
@@ -42,7 +44,7 @@ std::string_view identify_text(std::string_view start) {
   std::string text{start.substr(std::min(start.find_first_not_of(" \t\r\n"), start.size()))};
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   if (text.starts_with('<') && (text.find("<html") != std::string::npos || text.starts_with("<!doctype html"))) {
-    return "is an HTML page, not a model; download the raw file";
+    return web_page_verdict;
   }
   if (text.find("ir_version") != std::string::npos) return "is a model in text form; save it as binary ONNX";
   if (text.starts_with('<')) return "is XML, not an ONNX model";
@@ -63,5 +65,7 @@ std::string_view identify_wrong_file(std::string_view contents) {
     return "starts with zero bytes only, like a download that never finished";
   return identify_text(start);
 }
+
+bool is_web_page(std::string_view contents) { return identify_wrong_file(contents) == web_page_verdict; }
 
 }  // namespace onnxlens::schema

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <onnxlens/export/json.hpp>
-#include <onnxlens/schema/onnx.hpp>
+#include <onnxlens/schema/open.hpp>
 
 #include "signals.hpp"
 
@@ -25,7 +25,7 @@ Result<schema::Model> ModelFlags::open(const std::string& path) const {
   schema::OpenOptions options = options_;
   options.external_data = !no_external_;
   note_mapped_file(path);
-  return schema::onnx::open(path, options);
+  return schema::open(path, options);
 }
 
 Exit ModelFlags::for_each(std::span<const std::string> paths, bool json, const Job& job) const {

@@ -1,7 +1,22 @@
+#include <algorithm>
 #include <onnxlens/export/model_json.hpp>
 #include <onnxlens/schema/elements.hpp>
 
 namespace onnxlens::exporter {
+namespace {
+
+void write_bounds(JsonWriter& json, std::span<const schema::Dimension> shape) {
+  json.key("bounds").array([&] {
+    for (const schema::Dimension& dimension : shape) {
+      json.array([&] {
+        json.value(dimension.size.value_or(dimension.least));
+        json.value(dimension.has_upper_bound() ? dimension.most : dimension.size);
+      });
+    }
+  });
+}
+
+}  // namespace
 
 void write_properties(JsonWriter& json, std::span<const schema::Property> properties) {
   write_keyed(
@@ -33,6 +48,7 @@ void write_type_members(JsonWriter& json, const schema::Type& type) {
   type.shape ? json.key("shape").array(write_dimensions) : json.key("shape").null();
   json.field("type", to_string(type));
   json.field("dtype", type.is_tensor() ? std::optional{traits(type.element).dtype} : std::nullopt);
+  if (type.shape && std::ranges::any_of(*type.shape, &schema::Dimension::is_bounded)) write_bounds(json, *type.shape);
 }
 
 void write_elements(JsonWriter& json, schema::ElementType type, wire::ByteSpan data, std::uint64_t count) {

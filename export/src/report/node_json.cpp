@@ -38,8 +38,22 @@ class NodeJson {
     json_.key("inputs").values(node.inputs);
     json_.key("outputs").values(node.outputs);
     attributes(model_.attributes(id));
+    if (const std::optional<schema::LayerNotes> notes = model_.source().layer_notes(id)) layer_members(*notes);
     write_remarks(json_, node.doc, node.metadata);
     if (!node.configurations.empty()) json_.key("device_configurations").values(node.configurations);
+  }
+
+  void layer_members(const schema::LayerNotes& notes) {
+    json_.field("opset", notes.opset);
+    json_.key("source_nodes").values(notes.sources);
+    json_.key("output_ports").array([&] {
+      for (const DeclarationId port : notes.outputs) {
+        json_.object([&] {
+          write_type_members(json_, model_.declaration(port).type);
+          json_.key("other_names").values(model_.source().other_names(port));
+        });
+      }
+    });
   }
 
   template <class Ids>

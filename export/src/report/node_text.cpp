@@ -15,7 +15,8 @@ class NodeText {
     output_.write(indent_, '#', node_place(model_, id), "  ", shortened(model_.op(id).full_name(), longest_name),
                   node.name.empty() ? "" : "  ", shortened(node.name, longest_name), '\n');
     write_ports("in  ", node.inputs);
-    write_ports("out ", node.outputs);
+    const std::optional<schema::LayerNotes> notes = model_.source().layer_notes(id);
+    notes ? write_layer(*notes) : write_ports("out ", node.outputs);
     std::string_view label = "with";
     for (const AttributeId each : model_.attributes(id)) {
       const schema::Attribute attribute = model_.attribute(each);
@@ -38,6 +39,19 @@ class NodeText {
       output_.write(indent_, "    ", std::exchange(label, "    "), ' ',
                     name.empty() ? "(left out)" : shortened(name, longest_name), '\n');
     }
+  }
+
+  void write_layer(const schema::LayerNotes& notes) {
+    std::string_view label = "out ";
+    for (const DeclarationId port : notes.outputs) {
+      const schema::Declaration declared = model_.declaration(port);
+      const std::string others = join(model_.source().other_names(port), ", ");
+      output_.write(indent_, "    ", std::exchange(label, "    "), ' ', shortened(declared.name, longest_name), "  ",
+                    type_name(declared.type), ' ', declared_shape_text(declared.type), others.empty() ? "" : "  also ",
+                    shortened(others, longest_name), '\n');
+    }
+    write_ports("from", notes.sources);
+    if (!notes.opset.empty()) output_.write(indent_, "    of   ", shortened(notes.opset, longest_name), '\n');
   }
 
   const schema::Model& model_;

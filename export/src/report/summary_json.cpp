@@ -8,7 +8,8 @@ void write_port_map(JsonWriter& json, std::span<const analysis::Port> ports) {
   const auto write_port = [&](const analysis::Port& port) {
     json.object([&] {
       write_type_members(json, port.declared.type);
-      if (port.layout != analysis::ImageLayout::unknown) json.field("layout", to_string(port.layout));
+      if (const std::string layout = port.layout_text(); !layout.empty()) json.field("layout", layout);
+      if (!port.other_names.empty()) json.key("other_names").values(port.other_names);
       write_remarks(json, port.declared.doc, port.declared.metadata);
     });
   };

@@ -90,7 +90,7 @@ class SummaryTables {
 
   [[nodiscard]] std::string format() const {
     const schema::Header& header = model_.header();
-    return concat(header.format == "onnx" ? "ONNX" : header.format,
+    return concat(header.format == schema::onnx_format ? "ONNX" : "OpenVINO",
                   header.ir_version ? concat(", IR version ", *header.ir_version) : "", ", ",
                   short_bytes(model_.file().size()));
   }
@@ -140,8 +140,10 @@ class SummaryTables {
   static std::string port_note(const analysis::Port& port) {
     const schema::Type& type = port.declared.type;
     const bool dynamic = type.shape && !std::ranges::all_of(*type.shape, &schema::Dimension::is_fixed);
-    const std::string_view layout = to_string(port.layout);
-    return concat(layout, dynamic && !layout.empty() ? ", " : "", dynamic ? "dynamic" : "");
+    std::vector<std::string> notes{shortened(port.layout_text(), name_width), dynamic ? "dynamic" : ""};
+    if (!port.other_names.empty()) notes.push_back("also " + shortened(join(port.other_names, ", "), name_width));
+    std::erase(notes, "");
+    return join(notes, ", ");
   }
 
   [[nodiscard]] SummarySection ports(std::string_view title, const std::vector<analysis::Port>& ports) const {
@@ -153,7 +155,7 @@ class SummaryTables {
       const schema::Declaration& declared = ports[at].declared;
       names.push_back(declared.name);
       const bool like_last =
-          at > 0 && declared.type == ports[at - 1].declared.type && ports[at].layout == ports[at - 1].layout;
+          at > 0 && declared.type == ports[at - 1].declared.type && port_note(ports[at]) == port_note(ports[at - 1]);
       if (complete_) {
         kinds.push_back(concat(at));
       } else {

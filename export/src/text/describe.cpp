@@ -8,6 +8,8 @@ namespace {
 
 std::string declared_dimension_text(const schema::Dimension& dimension) {
   if (dimension.is_fixed()) return concat(*dimension.size);
+  if (dimension.is_bounded())
+    return concat('(', dimension.least, "..", dimension.has_upper_bound() ? concat(dimension.most) : "", ')');
   if (dimension.name.empty()) return "?";
   std::string name = shortened(dimension.name, 48);
   // A name made of digits would pass for a size.

@@ -1,9 +1,9 @@
 #include <memory>
 #include <onnxlens/schema/onnx.hpp>
-#include <onnxlens/wire/file.hpp>
 #include <utility>
 
 #include "../identify.hpp"
+#include "../opening.hpp"
 #include "decoder.hpp"
 #include "indexer.hpp"
 
@@ -27,11 +27,6 @@ Result<Model> index_bytes(wire::Bytes bytes, const wire::StreamOptions& kept, co
   return Model{std::move(bytes), std::move(index), std::move(decoder), std::move(path), options};
 }
 
-/// The folder of such a path is not one that the model came with.
-bool names_a_descriptor(std::string_view path) {
-  return path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
-}
-
 }  // namespace
 
 Result<Model> read(wire::Bytes bytes, const OpenOptions& options, std::string path) {
@@ -47,16 +42,7 @@ Result<Model> read_stream(const wire::ByteSource& source, const OpenOptions& opt
 }
 
 Result<Model> open(const std::string& path, const OpenOptions& options) {
-  const Result<wire::File> file = path == "-" ? wire::File::standard_input() : wire::File::open(path);
-  if (!file) return file.error();
-  if (!file->is_regular()) {
-    if (file->is_terminal()) return Error{ErrorKind::usage, "is a terminal; name a model, or pipe one in"};
-    file->enlarge_pipe();
-    return read_stream([&](std::span<std::byte> into) { return file->read(into); }, options);
-  }
-  Result<wire::Bytes> bytes = options.map ? file->map() : file->read_all();
-  if (!bytes) return bytes.error();
-  return read(*std::move(bytes), options, names_a_descriptor(path) ? std::string{} : path);
+  return open_with({read, read_stream}, path, options);
 }
 
 }  // namespace onnxlens::schema::onnx

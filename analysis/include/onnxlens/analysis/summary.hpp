@@ -20,6 +20,10 @@ std::string_view to_string(ImageLayout layout);
 struct Port {
   schema::Declaration declared;
   ImageLayout layout = ImageLayout::unknown;  ///< Known for an input of rank 4 that soon reaches a convolution.
+  std::vector<std::string> other_names{};
+
+  /// The declared layout, else the traced one: "NCHW", "NC...", "[batch,features]", or empty.
+  [[nodiscard]] std::string layout_text() const;
 };
 
 struct OperatorCount {

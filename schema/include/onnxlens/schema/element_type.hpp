@@ -37,6 +37,9 @@ enum class ElementType : std::int32_t {
   float8_e8m0fnu,
   uint2,
   int2,
+  // OpenVINO's own, far from the numbers that ONNX may come to use.
+  normal_float4 = 0x4f560000,
+  uint1,
 };
 
 enum class ElementClass : std::uint8_t {

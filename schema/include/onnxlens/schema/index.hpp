@@ -13,6 +13,9 @@
 // The tables that opening a model fills. All text is a view that lives as long as the `Model`.
 namespace onnxlens::schema {
 
+inline constexpr std::string_view onnx_format = "onnx";
+inline constexpr std::string_view openvino_format = "openvino";
+
 struct Opset {
   std::string_view domain;  ///< Empty for ai.onnx, however the file spells it.
   std::int64_t version = 0;
@@ -28,7 +31,7 @@ struct DeviceConfiguration {
 };
 
 struct Header {
-  std::string_view format;  ///< "onnx"
+  std::string_view format;  ///< `onnx_format` or `openvino_format`.
   std::optional<std::int64_t> ir_version;
   std::string_view producer_name;
   std::string_view producer_version;
@@ -69,10 +72,11 @@ struct Graph {
 
 /// One of the distinct operators that nodes use.
 struct Operator {
-  std::string_view domain;  ///< Empty for ai.onnx, however the file spells it.
+  std::string_view domain;  ///< Empty for the format's own operators: ai.onnx, or OpenVINO's opsets.
   std::string_view name;
   std::string_view overload;
   FunctionId function = no<FunctionId>;  ///< If the model defines it.
+  std::string_view format = onnx_format;
 
   /// "Conv", "com.microsoft.Attention"; with ":overload" if it has one.
   [[nodiscard]] std::string full_name() const {

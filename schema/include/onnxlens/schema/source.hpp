@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <onnxlens/schema/attribute.hpp>
 #include <onnxlens/schema/ids.hpp>
+#include <onnxlens/schema/layers.hpp>
 #include <onnxlens/schema/tensor.hpp>
 #include <onnxlens/schema/type.hpp>
 #include <onnxlens/wire/bytes.hpp>
@@ -56,6 +57,14 @@ class Source {
   [[nodiscard]] virtual std::vector<std::string_view> strings(TensorId id) const = 0;
   /// It reads no large payload. A format without `Storage::typed` has no lists.
   [[nodiscard]] virtual ListLength list_length(TensorId /*id*/) const { return {}; }
+
+  // For a format that joins layers by ports.
+  [[nodiscard]] virtual std::optional<LayerNotes> layer_notes(NodeId /*id*/) const { return std::nullopt; }
+  /// The names that a value has besides its declared one.
+  [[nodiscard]] virtual std::vector<std::string> other_names(DeclarationId /*id*/) const { return {}; }
+  /// Null if the holder's operator alone says how the body is joined.
+  [[nodiscard]] virtual const BodyLinks* body_links(GraphId /*id*/) const { return nullptr; }
+  [[nodiscard]] virtual std::vector<Fault> faults() const { return {}; }
 };
 
 }  // namespace onnxlens::schema

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <onnxlens/schema/element_type.hpp>
 #include <optional>
 #include <string>
@@ -21,8 +22,13 @@ struct Dimension {
   std::optional<std::int64_t> size{};
   std::string_view name{};
   std::string_view denotation{};
+  /// The sizes that a dynamic dimension may take, both ends included.
+  std::int64_t least = 0;
+  std::int64_t most = std::numeric_limits<std::int64_t>::max();
 
   [[nodiscard]] bool is_fixed() const { return size && *size >= 0; }
+  [[nodiscard]] bool has_upper_bound() const { return most != Dimension{}.most; }
+  [[nodiscard]] bool is_bounded() const { return least != 0 || has_upper_bound(); }
   bool operator==(const Dimension&) const = default;
 };
 
@@ -53,6 +59,7 @@ struct Declaration {
   bool has_type = false;
   std::string_view doc;
   std::vector<Property> metadata;
+  std::string_view layout{};  ///< What each axis means, if the format says so: "[N,C,H,W]".
 };
 
 }  // namespace onnxlens::schema

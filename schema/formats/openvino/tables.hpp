@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <onnxlens/schema/model.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "../xml.hpp"
+
+// An IR as flat tables. Parameter, Result and Const layers become a graph's inputs, outputs and
+// initializers; the rest are nodes.
+namespace onnxlens::schema::openvino {
+
+enum class LayerId : std::uint32_t {};
+enum class PortId : std::uint32_t {};
+
+enum class LayerKind : std::uint8_t { node, parameter, result, constant };
+
+struct Layer {
+  pugi::xml_node element;
+  pugi::xml_node data;
+  std::string_view name;
+  std::string_view type;
+  LayerKind kind = LayerKind::node;
+  NodeId node = no<NodeId>;
+  std::uint32_t position = 0;  ///< Of a Parameter or Result among those of its graph.
+  IdRange<PortId> inputs{};
+  IdRange<PortId> outputs{};
+};
+
+/// Its id is also that of its `Declaration`. A Result gets an output, which stands for the graph's.
+struct Port {
+  pugi::xml_node element;
+  LayerId layer;
+  PortId source = no<PortId>;  ///< For an input, and for a Result's output: the output that feeds it.
+  std::string_view name{};     ///< Of an output's value. No other value in the model has it.
+};
+
+inline DeclarationId declaration_of(PortId port) { return DeclarationId{to_index(port)}; }
+
+/// An attribute of `<data>`, or a body.
+struct Setting {
+  std::string_view name;
+  std::string_view text{};
+  GraphId body = no<GraphId>;
+};
+
+struct Constant {
+  LayerId layer;
+  Tensor tensor;
+};
+
+struct Tables {
+  pugi::xml_document document;
+  std::string weights_file;
+  IdVector<LayerId, Layer> layers;
+  IdVector<PortId, Port> ports;
+  IdVector<NodeId, LayerId> nodes;
+  IdVector<AttributeId, Setting> settings;
+  IdVector<TensorId, Constant> constants;
+  IdVector<GraphId, BodyLinks> links;
+  std::vector<Fault> faults;
+  std::deque<std::string> texts;  ///< What the file does not hold as it stands.
+
+  std::string_view keep(std::string text) { return texts.emplace_back(std::move(text)); }
+};
+
+/// Notes a fault, unless there are many already. `predicate` follows the layer's type and name.
+void add_fault(std::vector<Fault>& faults, FaultKind kind, const Layer& layer, const std::string& predicate);
+
+/// Fills all but the header and the names of values.
+Status index_graphs(Tables& tables, Index& index, const Limits& limits);
+/// Names every value. A Result that gives a value a second name must be a node by then.
+void name_values(Tables& tables, const Index& index);
+void read_header(Tables& tables, Header& header);
+
+/// The names in a port's `names` or a Result's `output_names`, sorted.
+std::vector<std::string> tensor_names(std::string_view list);
+/// The list of names that a graph's output has, be it the Result's own or its source's.
+std::string_view result_names(const Tables& tables, const Layer& result);
+
+}  // namespace onnxlens::schema::openvino
