@@ -49,7 +49,7 @@ std::string node_label(const schema::Model& model, NodeId node) {
 std::string graph_label(const schema::Model& model, GraphId graph) {
   const schema::Graph& described = model.graph(graph);
   if (exists(described.owner))
-    return concat(clipped(model.attribute_name(described.attribute)), " of ", node_label(model, described.owner));
+    return concat(clipped(described.attribute_name), " of ", node_label(model, described.owner));
   return exists(described.function) ? function_label(model.function(described.function)) : "the main graph";
 }
 

@@ -77,7 +77,7 @@ std::vector<PathStep> Model::path_to(NodeId id) const {
     const Graph& around = graph(graph_of(id));
     steps.push_back({around.nodes.position(id), attribute});
     id = around.owner;
-    if (exists(id)) attribute = attribute_name(around.attribute);
+    if (exists(id)) attribute = around.attribute_name.substr(0, longest_in_path);
   }
   std::ranges::reverse(steps);
   return steps;

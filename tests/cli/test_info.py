@@ -175,3 +175,11 @@ def test_a_key_that_the_file_repeats_appears_once(onnxlens, save):
     pairs = dict(json.loads(onnxlens("info", path, "--json").out, object_pairs_hook=list))
     assert pairs["metadata"] == [("k", "new")]
     assert len(pairs["outputs"]) == 1
+
+
+def test_long_names_and_lists_above_many_nodes_do_not_multiply_the_output(onnxlens, save):
+    relu = e.node("Relu", [], [])
+    holder = e.node("Op", [], [], **{"a" * 100_000: [e.graph([relu])] * 2000})
+    path = save(e.model(e.graph([holder]), functions=[e.function("my", "F" * 100_000, [], [], [relu] * 2000)]))
+    for flags in ([], ["--json"]):
+        assert len(onnxlens("nodes", path, *flags).raw) < 20 * path.stat().st_size

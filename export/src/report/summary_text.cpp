@@ -65,6 +65,7 @@ class SummaryTables {
   static constexpr std::size_t line_width = 98;
   static constexpr std::size_t value_width = 84;
   static constexpr std::size_t name_width = 48;
+  static constexpr std::size_t most_folded = 5000;  // Of the names that are candidates for ten rows.
 
   /// On a screen, the content of most columns speaks for itself.
   [[nodiscard]] Table titled(std::vector<Column> columns) const {
@@ -128,7 +129,7 @@ class SummaryTables {
   [[nodiscard]] std::string dynamic_names() const {
     std::unordered_set<std::string_view, wire::TextHash> seen{"", "?"};
     std::vector<std::string_view> names;
-    for (const analysis::Port& port : summary_.inputs) {
+    for (const analysis::Port& port : std::span{summary_.inputs}.first(room(summary_.inputs.size(), most_folded))) {
       if (!port.declared.type.shape) continue;
       for (const schema::Dimension& dimension : *port.declared.type.shape) {
         if (seen.insert(dimension.name).second) names.push_back(dimension.name);
@@ -147,8 +148,7 @@ class SummaryTables {
   }
 
   [[nodiscard]] SummarySection ports(std::string_view title, const std::vector<analysis::Port>& ports) const {
-    // Far more than this would fold into more rows than are shown, or would take long to fold.
-    const std::size_t considered = room(ports.size(), 5000);
+    const std::size_t considered = room(ports.size(), most_folded);
     std::vector<std::string_view> names;
     std::vector<std::string> kinds;
     for (std::size_t at = 0; at < considered; ++at) {
@@ -179,7 +179,7 @@ class SummaryTables {
   /// On a screen, in as many columns as fit, filled downwards.
   [[nodiscard]] SummarySection operators() const {
     const std::span<const analysis::OperatorCount> all = summary_.operators;
-    const std::size_t shown = room(all.size(), 48);
+    const std::size_t shown = room(all.size(), 60);
     std::vector<std::string> names;
     for (const analysis::OperatorCount& count : all.first(shown)) names.push_back(cut(count.name, name_width));
     const auto fits = [&](std::size_t rows) {

@@ -29,7 +29,7 @@ std::string holder_text(const schema::Model& model, TensorId id) {
   if (exists(place.owner)) return "Constant #" + node_place(model, place.owner);
   const schema::Graph& graph = model.graph(place.graph);
   if (!exists(graph.owner)) return {};
-  return concat(shortened(model.attribute_name(graph.attribute), 40), " of #", node_place(model, graph.owner));
+  return concat(shortened(graph.attribute_name, 40), " of #", node_place(model, graph.owner));
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ void write_weight_members(JsonWriter& json, const schema::Model& model, const sc
   } else if (exists(graph.owner)) {
     json.key("graph").object([&] {
       json.key("node").node(model, graph.owner);
-      json.field("attribute", model.attribute_name(graph.attribute));
+      json.field("attribute", graph.attribute_name.substr(0, schema::longest_in_path));
     });
   }
 }

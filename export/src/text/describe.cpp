@@ -125,7 +125,7 @@ std::string attribute_text(const schema::Model& model, const schema::Attribute& 
 std::string node_place(const schema::Model& model, NodeId node) {
   if (model.graph().nodes.contains(node)) return concat(to_index(node));
   const FunctionId owner = model.graph(model.graph_of(node)).function;
-  std::string place = exists(owner) ? shortened(model.function(owner).full_name(), 80) + "/" : "";
+  std::string place = exists(owner) ? shortened(model.function(owner).name_in_path(), 80) + "/" : "";
   const std::vector<schema::PathStep> path = model.path_to(node);
   for (const schema::PathStep& step : path) {
     append(place, step.index);

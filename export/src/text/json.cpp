@@ -76,7 +76,7 @@ void JsonWriter::node(const schema::Model& model, NodeId id) {
   if (model.graph().nodes.contains(id)) return value(to_index(id));
   array([&] {
     if (const FunctionId owner = model.graph(model.graph_of(id)).function; exists(owner))
-      value(model.function(owner).full_name());
+      value(model.function(owner).name_in_path());
     const std::vector<schema::PathStep> path = model.path_to(id);
     for (const schema::PathStep& step : path) {
       value(step.index);

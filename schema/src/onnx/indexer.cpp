@@ -202,6 +202,7 @@ class Indexer {
     if (tag == field::output) graph.outputs.push_back(add_declaration(reader));
     if (tag == field::value_info) graph.inner_values.push_back(add_declaration(reader));
     if (tag == field::metadata_props) graph.metadata.push_back(read_property(reader.bytes()));
+    quota_.check(graph.inputs.size() + graph.outputs.size(), Quota::ports);
     if (tag == field::quantization_annotation) graph.quantization.push_back(read_quantization_note(reader.bytes()));
   }
 
@@ -306,6 +307,7 @@ class Indexer {
   [[gnu::noinline]] void index_attribute_value(ByteSpan message, AttributeId id, AttributeKind kind, Holder holder,
                                                std::uint32_t depth) {
     const bool holds_graphs = (bit_of(kind) & graph_kinds) != 0;
+    const std::string_view name = holds_graphs ? read_text(message, proto::attribute::name) : "";
     const auto count = [&] { return static_cast<std::uint32_t>(holds_graphs ? queue_.size() : index_.tensors.size()); };
     const auto add = [&](ByteSpan fields) {
       if (!holds_graphs)
@@ -313,6 +315,7 @@ class Indexer {
       add_graph(
           {exists(holder.node) ? holder.graph : no<GraphId>, holder.node, id, index_.graphs[holder.graph].function},
           depth + 1);
+      index_.graphs.back().attribute_name = name;
       for_each_occurrence(fields, [&](ByteSpan part) { queue_.back().parts.push_back(part); });
     };
     const bool is_list =

@@ -22,6 +22,7 @@ class Quota {
   static constexpr Share tensors{100, "tensors"};
   static constexpr Share attributes{200, "attributes"};
   static constexpr Share declarations{100, "declared values"};
+  static constexpr Share ports{25, "inputs and outputs in one graph"};
   static constexpr Share graphs{10, "graphs and functions"};
 
   explicit Quota(const Limits& limits) : limits_(limits), percent_(std::max(limits.max_nodes, least_scale) / 100) {}

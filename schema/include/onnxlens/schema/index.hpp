@@ -67,6 +67,7 @@ struct Graph {
   GraphId parent = no<GraphId>;  ///< The graph whose values this one sees. It has a lower id.
   NodeId owner = no<NodeId>;     ///< The node whose attribute this is.
   AttributeId attribute = no<AttributeId>;
+  std::string_view attribute_name;
   FunctionId function = no<FunctionId>;  ///< The function that this lies in, at any depth.
 };
 
@@ -84,6 +85,9 @@ struct Operator {
   }
 };
 
+/// A name stands in the path of every node below it, so only this many of its bytes do.
+inline constexpr std::size_t longest_in_path = 256;
+
 /// An operator that the model defines itself.
 struct Function {
   std::string_view domain;
@@ -97,6 +101,10 @@ struct Function {
 
   /// "domain.name", with ":overload" if it has one.
   [[nodiscard]] std::string full_name() const { return Operator{domain, name, overload}.full_name(); }
+  [[nodiscard]] std::string name_in_path() const {
+    const auto clip = [](std::string_view part) { return part.substr(0, longest_in_path); };
+    return Operator{clip(domain), clip(name), clip(overload)}.full_name();
+  }
 };
 
 struct NodeEntry {
