@@ -8,21 +8,23 @@ target_include_directories(onnxlens_report SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DI
 target_link_libraries(onnxlens_report PRIVATE ${UTF8PROC_LIBRARY})
 
 # Graphviz and pango are loaded when a picture needs them. The build takes their headers and their places.
-pkg_check_modules(GRAPHVIZ REQUIRED libgvc)
+set(ONNXLENS_GRAPHVIZ "" CACHE PATH "Where Graphviz is installed, if not with the system's libraries")
+find_path(GRAPHVIZ_INCLUDE_DIR gvc.h HINTS ${ONNXLENS_GRAPHVIZ}/include PATH_SUFFIXES graphviz NO_CACHE REQUIRED)
 pkg_check_modules(PANGO REQUIRED pangocairo libpng)
 
-# Sets `variable` to a shared library's path by its major version, which stays valid across updates.
-function(onnxlens_loadable variable name)
-  find_library(${variable}_LINK ${name} HINTS ${ARGN} PATH_SUFFIXES graphviz REQUIRED)
-  file(REAL_PATH ${${variable}_LINK} path)
-  string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" path ${path})
-  set(${variable} ${path} PARENT_SCOPE)
-endfunction()
-onnxlens_loadable(DOT_PLUGIN gvplugin_dot_layout ${GRAPHVIZ_LIBRARY_DIRS} ${GRAPHVIZ_LIBDIR})
-onnxlens_loadable(PANGO_LIBRARY pangocairo-1.0 ${PANGO_LIBRARY_DIRS})
-
 onnxlens_layer(picture FOLDERS src/diagram src/picture LINKS onnxlens::report)
-target_include_directories(onnxlens_picture SYSTEM PRIVATE ${GRAPHVIZ_INCLUDE_DIRS} ${PANGO_INCLUDE_DIRS})
-target_compile_definitions(onnxlens_picture PRIVATE ONNXLENS_DOT_PLUGIN="${DOT_PLUGIN}"
-                                                    ONNXLENS_PANGO_LIBRARY="${PANGO_LIBRARY}")
+
+# Tells the one source that loads a library its path. The path ends in the major version, so it outlasts updates.
+function(onnxlens_loads source)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "HINTS;HEADERS")
+  find_library(link ${arg_LIBRARY} HINTS ${arg_HINTS} PATH_SUFFIXES graphviz NO_CACHE REQUIRED)
+  file(REAL_PATH ${link} path)
+  string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" path ${path})
+  list(TRANSFORM arg_HEADERS PREPEND -isystem)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${arg_HEADERS}"
+                                                   COMPILE_DEFINITIONS ONNXLENS_LIBRARY_PATH="${path}")
+endfunction()
+onnxlens_loads(src/picture/layout/graphviz.cpp LIBRARY gvplugin_dot_layout HINTS ${ONNXLENS_GRAPHVIZ}/lib
+               HEADERS ${GRAPHVIZ_INCLUDE_DIR})
+onnxlens_loads(src/picture/cairo.cpp LIBRARY pangocairo-1.0 HINTS ${PANGO_LIBRARY_DIRS} HEADERS ${PANGO_INCLUDE_DIRS})
 target_link_libraries(onnxlens_picture PRIVATE ${CMAKE_DL_LIBS})

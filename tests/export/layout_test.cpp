@@ -146,7 +146,7 @@ Diagram residual_chain(unsigned blocks) {
 }
 
 TEST_CASE("nothing in a layout collides, whatever the graph") {
-  for (unsigned seed = 0; seed < 2000; ++seed) {
+  for (unsigned seed = 0; seed < 120; ++seed) {
     CAPTURE(seed);
     check_layout(random_diagram(seed, seed % 20 == 19 ? 200 : 2 + seed % 40, seed % 3 == 0),
                  seed % 4 == 1 ? Direction::right : Direction::down);

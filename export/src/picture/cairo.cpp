@@ -21,7 +21,7 @@ constexpr double largest_page = 14'400;  ///< In points. Some PDF viewers show n
 
 /// Pango needs cairo, and cairo needs libpng, so one library brings all three.
 struct Cairo : Library {
-  Cairo() : Library(ONNXLENS_PANGO_LIBRARY) {}
+  Cairo() : Library(ONNXLENS_LIBRARY_PATH) {}
 
   ONNXLENS_IMPORT(cairo_arc);
   ONNXLENS_IMPORT(cairo_close_path);

@@ -22,7 +22,7 @@ std::atomic<void (*)(bool)> graphviz_watcher = nullptr;
 /// Only the dot plugin is loaded: a full context would load pango and forty libraries with it.
 class Graphviz : public Library {
  public:
-  Graphviz() : Library(ONNXLENS_DOT_PLUGIN) {}
+  Graphviz() : Library(ONNXLENS_LIBRARY_PATH) {}
 
   Result<std::vector<double>> place(const std::string& text) {
     if (context_ == nullptr) context_ = gvContextPlugins(plugins_.data(), 0);

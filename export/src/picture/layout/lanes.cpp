@@ -22,8 +22,14 @@ struct Bundle {
 class LaneMaker {
  public:
   explicit LaneMaker(Layers& layers)
-      : layers_(layers), most_(32 * layers.vertices.size() + 100'000), arrivals_(layers.vertices.size()) {
-    for (const Link& link : layers.links) ++arrivals_[link.lower];
+      : layers_(layers),
+        most_(32 * layers.vertices.size() + 100'000),
+        arrivals_(layers.vertices.size()),
+        departures_(layers.vertices.size()) {
+    for (const Link& link : layers.links) {
+      ++arrivals_[link.lower];
+      ++departures_[link.upper];
+    }
   }
 
   [[nodiscard]] bool within_budget() const { return layers_.vertices.size() <= most_; }
@@ -51,10 +57,7 @@ class LaneMaker {
                                                   : lane_weight});
         upper = lane;
       }
-      Index weight = links.size() == 1 && arrivals_[link.lower] == 1 ? chain_weight : branch_weight;
-      if (upper != source) weight = weight == chain_weight ? branch_weight : turn_weight;
-      if (link.kind == EdgeKind::side && arrivals_[link.lower] > 1) weight = side_weight;
-      layers_.hops.push_back({upper, link.lower, link.kind == EdgeKind::main ? main_weight : weight, links[at]});
+      layers_.hops.push_back({upper, link.lower, last_weight(link, upper != source), links[at]});
     }
   }
 
@@ -80,6 +83,17 @@ class LaneMaker {
   }
 
  private:
+  /// Where lines compete to be straight, loose ends such as constants and tags give way.
+  [[nodiscard]] Index last_weight(const Link& link, bool from_lane) const {
+    if (link.kind == EdgeKind::main) return main_weight;
+    const bool only_arrival = arrivals_[link.lower] == 1;
+    if (only_arrival && departures_[link.upper] == 1) return chain_weight;
+    if (link.kind == EdgeKind::side && !only_arrival) return side_weight;
+    const bool loose =
+        (arrivals_[link.upper] == 0 && departures_[link.upper] == 1) || (departures_[link.lower] == 0 && only_arrival);
+    return loose ? side_weight : from_lane && !only_arrival ? turn_weight : branch_weight;
+  }
+
   Index add_lane(Index frame, Index rank) {
     layers_.vertices.push_back({.frame = frame, .rank = rank});
     return static_cast<Index>(layers_.vertices.size() - 1);
@@ -102,6 +116,7 @@ class LaneMaker {
   Layers& layers_;
   std::size_t most_;
   std::vector<Index> arrivals_;
+  std::vector<Index> departures_;
   std::vector<Bundle> bundles_;
 };
 
