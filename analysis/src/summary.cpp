@@ -16,8 +16,12 @@ namespace {
 std::vector<Port> declared_ports(const schema::Model& model, std::span<const DeclarationId> ids) {
   std::vector<Port> ports;
   ports.reserve(ids.size());
-  for (const DeclarationId id : ids)
+  for (const DeclarationId id : ids) {
     ports.push_back({model.declaration(id), ImageLayout::unknown, model.source().other_names(id)});
+    schema::Declaration& declared = ports.back().declared;
+    if (is_known(declared.exchanged_as) && declared.exchanged_as != declared.type.element)
+      ports.back().inner_type = std::exchange(declared.type.element, declared.exchanged_as);
+  }
   return ports;
 }
 

@@ -18,27 +18,13 @@ bool is_for_xml_reader(std::string_view contents) {
   return xml::starts_like_xml(contents) && !is_web_page(contents.substr(0, wire::stream_head));
 }
 
-/// Adds to `text` until it is `size` long or the stream ends.
-Status fill_to(std::string& text, std::uint64_t size, const wire::ByteSource& source) {
-  constexpr std::uint64_t step = 1 << 16;
-  while (text.size() < size) {
-    const std::size_t filled = text.size();
-    text.resize(std::min(size, filled + step));
-    const Result<std::size_t> count = source(std::as_writable_bytes(std::span{text}).subspan(filled));
-    if (!count) return count.error();
-    text.resize(filled + *count);
-    if (*count == 0) break;
-  }
-  return done;
-}
-
 Result<Model> read_any_stream(const wire::ByteSource& source, const OpenOptions& options) {
   std::string text;
-  if (const Status filled = fill_to(text, wire::stream_head, source); !filled) return filled.error();
+  if (const Status filled = wire::fill_to(text, wire::stream_head, source); !filled) return filled.error();
   if (is_for_xml_reader(text)) {
     const std::uint64_t most =
         std::min(std::uint64_t{options.limits.max_piped} << 20, openvino::most_bytes(options.limits));
-    if (const Status filled = fill_to(text, most + 1, source); !filled) return filled.error();
+    if (const Status filled = wire::fill_to(text, most + 1, source); !filled) return filled.error();
     if (text.size() > std::uint64_t{options.limits.max_piped} << 20)
       return Error{ErrorKind::limit, concat("holds more than ", options.limits.max_piped,
                                             " MiB of XML; raise the limit with --max-piped")};

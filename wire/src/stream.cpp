@@ -188,6 +188,19 @@ class StreamWalker {
 
 }  // namespace
 
+Status fill_to(std::string& text, std::uint64_t size, const ByteSource& source) {
+  constexpr std::uint64_t step = 1 << 16;
+  while (text.size() < size) {
+    const std::size_t filled = text.size();
+    text.resize(std::min(size, filled + step));
+    const Result<std::size_t> count = source(std::as_writable_bytes(std::span{text}).subspan(filled));
+    if (!count) return count.error();
+    text.resize(filled + *count);
+    if (*count == 0) break;
+  }
+  return done;
+}
+
 Result<Streamed> read_stream(const ByteSource& source, const MessageType& type, const StreamOptions& options,
                              const StreamLimits& limits) {
   return StreamWalker{source, type, options, limits}.run();

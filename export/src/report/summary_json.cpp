@@ -9,6 +9,7 @@ void write_port_map(JsonWriter& json, std::span<const analysis::Port> ports) {
     json.object([&] {
       write_type_members(json, port.declared.type);
       if (const std::string layout = port.layout_text(); !layout.empty()) json.field("layout", layout);
+      if (is_known(port.inner_type)) json.field("inner_dtype", traits(port.inner_type).dtype);
       if (!port.other_names.empty()) json.key("other_names").values(port.other_names);
       write_remarks(json, port.declared.doc, port.declared.metadata);
     });

@@ -143,6 +143,7 @@ class SummaryTables {
     const bool dynamic = type.shape && !std::ranges::all_of(*type.shape, &schema::Dimension::is_fixed);
     std::vector<std::string> notes{shortened(port.layout_text(), name_width), dynamic ? "dynamic" : ""};
     if (!port.other_names.empty()) notes.push_back("also " + shortened(join(port.other_names, ", "), name_width));
+    if (is_known(port.inner_type)) notes.push_back(concat(element_name(port.inner_type), " inside"));
     std::erase(notes, "");
     return join(notes, ", ");
   }

@@ -100,14 +100,14 @@ class GraphIndexer {
   IdRange<PortId> add_ports(pugi::xml_node side_element, Side side, LayerId layer, std::int64_t layer_number) {
     const std::size_t first = tables_.ports.size();
     for (const pugi::xml_node element : side_element.children("port")) {
-      const PortId id = tables_.ports.add({element, layer});
+      const PortId id =
+          tables_.ports.add({.element = element, .layer = layer, .all_names = xml::attribute(element, "names")});
       const std::int64_t number = id_in(element, "id");
       const bool is_new = number >= 0 && ids_.add(side, layer_number, number, to_index(id));
       if (!is_new && ids_.layer(layer_number) == layer)
         fault(FaultKind::bad_id, tables_.layers[layer], "has a port without an id of its own");
-      if (side == Side::output)
-        check_rank(std::ranges::distance(element.children("dim").begin(), element.children("dim").end()),
-                   tables_.layers[layer]);
+      check_rank(std::ranges::distance(element.children("dim").begin(), element.children("dim").end()),
+                 tables_.layers[layer]);
     }
     return {first, tables_.ports.size()};
   }

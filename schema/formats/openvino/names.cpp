@@ -14,12 +14,9 @@ class ValueNamer {
 
   /// The names that users feed and fetch have the first choice, then those that the file states.
   void run(const Graph& main) {
-    for (const DeclarationId input : main.inputs) name_end(PortId{to_index(input)}, own_names(PortId{to_index(input)}));
-    for (const DeclarationId output : main.outputs) {
-      const Layer& result = tables_.layers[tables_.ports[PortId{to_index(output)}].layer];
-      name_end(value_of(result), result_names(tables_, result));
-    }
-    for_each_unnamed([&](PortId port) { take_one_of(port, own_names(port)); });
+    for (const DeclarationId input : main.inputs) name_input(PortId{to_index(input)});
+    for (const DeclarationId output : main.outputs) name_output(PortId{to_index(output)});
+    for_each_unnamed([&](PortId port) { take_one_of(port, tables_.ports[port].all_names); });
     for_each_unnamed([&](PortId port) { name_after_layer(port); });
     for (const Layer& layer : tables_.layers) {
       if (layer.kind == LayerKind::result) tables_.ports[layer.outputs[0]].name = tables_.ports[value_of(layer)].name;
@@ -29,9 +26,7 @@ class ValueNamer {
   }
 
  private:
-  [[nodiscard]] std::string_view own_names(PortId port) const {
-    return xml::attribute(tables_.ports[port].element, "names");
-  }
+  static constexpr std::size_t longest_stem = 1000;
 
   /// The port whose value a Result hands out.
   [[nodiscard]] PortId value_of(const Layer& result) const {
@@ -74,13 +69,35 @@ class ValueNamer {
   void name_after_layer(PortId port) {
     const Layer& layer = tables_.layers[tables_.ports[port].layer];
     if (layer.outputs.size() == 1 && take(port, layer.name)) return;
-    constexpr std::size_t longest_stem = 400;
     std::string name = concat(layer.name.substr(0, longest_stem), '.', layer.outputs.position(port));
     while (!take_copy(port, name)) append(name, '#', to_index(port));
   }
 
-  void name_end(PortId port, std::string_view list) {
-    if (tables_.ports[port].name.empty() && !take_one_of(port, list)) name_after_layer(port);
+  /// OpenVINO lets the inputs and outputs of version 10 go by their layers' names too.
+  std::string_view with_layer_name(std::string_view list, PortId port) {
+    if (!tables_.is_legacy || !exists(port)) return list;
+    const Layer& layer = tables_.layers[tables_.ports[port].layer];
+    std::string names = concat(list.substr(0, 16 * longest_stem), ',');
+    for (const char c : layer.name.substr(0, longest_stem)) append(names, c == ',' ? "\\" : "", c);
+    if (layer.outputs.size() > 1) append(names, '.', layer.outputs.position(port));
+    return tables_.keep(std::move(names));
+  }
+
+  void name_input(PortId id) {
+    Port& port = tables_.ports[id];
+    port.all_names = with_layer_name(port.all_names, id);
+    if (!take_one_of(id, port.all_names)) name_after_layer(id);
+  }
+
+  void name_output(PortId id) {
+    Port& port = tables_.ports[id];
+    const Layer& result = tables_.layers[port.layer];
+    port.all_names = xml::attribute(result.element, "output_names");
+    const PortId value = value_of(result);
+    if (!tables_.ports[value].name.empty()) return;
+    if (port.all_names.empty() && exists(port.source))
+      port.all_names = with_layer_name(tables_.ports[port.source].all_names, port.source);
+    if (!take_one_of(value, port.all_names)) name_after_layer(value);
   }
 
   Tables& tables_;
@@ -102,13 +119,8 @@ std::vector<std::string> tensor_names(std::string_view list) {
   }
   if (names.back().empty()) names.pop_back();
   std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
-}
-
-std::string_view result_names(const Tables& tables, const Layer& result) {
-  const std::string_view own = xml::attribute(result.element, "output_names");
-  const PortId source = tables.ports[result.outputs[0]].source;
-  return own.empty() && exists(source) ? xml::attribute(tables.ports[source].element, "names") : own;
 }
 
 void name_values(Tables& tables, const Index& index) { ValueNamer{tables}.run(index.graphs[main_graph]); }

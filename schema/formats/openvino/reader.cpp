@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 #include <onnxlens/wire/parse.hpp>
 #include <utility>
 
+#include "ports.hpp"
 #include "tables.hpp"
 #include "values.hpp"
 
@@ -78,20 +78,20 @@ class IrSource final : public Source {
     const Port& own = tables_.ports[PortId{to_index(id)}];
     const Layer& layer = tables_.layers[own.layer];
     const PortId port = exists(own.source) ? own.source : PortId{to_index(id)};
-    Declaration declared{own.name, type_at(port), true, {}, {}};
+    Declaration declared{own.name, types_[port], true, {}, {}};
     const pugi::xml_node element = tables_.ports[port].element;
     const bool is_result = layer.kind == LayerKind::result;
     if (is_result && !layer.inputs.empty())
       declared.layout = runtime_info(tables_.ports[layer.inputs[0]].element, "layout", "layout");
     if (declared.layout.empty()) declared.layout = runtime_info(element, "layout", "layout");
+    if (tables_.is_legacy && (is_result || layer.kind == LayerKind::parameter))
+      declared.exchanged_as = legacy_type(declared.type.element, layer.kind);
     return declared;
   }
 
   [[nodiscard]] std::vector<std::string> other_names(DeclarationId id) const override {
     const Port& port = tables_.ports[PortId{to_index(id)}];
-    const Layer& layer = tables_.layers[port.layer];
-    std::vector<std::string> names = tensor_names(
-        layer.kind == LayerKind::result ? result_names(tables_, layer) : xml::attribute(port.element, "names"));
+    std::vector<std::string> names = tensor_names(port.all_names);
     std::erase(names, port.name);
     return names;
   }
@@ -112,75 +112,13 @@ class IrSource final : public Source {
 
   [[nodiscard]] std::vector<Fault> faults() const override {
     std::vector<Fault> faults = tables_.faults;
-    for (const Layer& layer : tables_.layers) {
-      for (const IdRange<PortId> side : {layer.inputs, layer.outputs}) {
-        for (const PortId port : side) check_port(layer, tables_.ports[port], faults);
-      }
-    }
+    check_ports(tables_, faults);
     return faults;
   }
 
  private:
-  [[nodiscard]] Type type_at(PortId id) const {
-    const Port& port = tables_.ports[id];
-    const Layer& layer = tables_.layers[port.layer];
-    Type type{TypeKind::tensor, element_type_of(xml::attribute(port.element, "precision"))};
-    // A Parameter's own attributes are what OpenVINO reads, and only they hold bounds.
-    if (layer.kind == LayerKind::parameter) {
-      if (const pugi::xml_attribute stated = layer.data.attribute("element_type"))
-        type.element = element_type_of(stated.value());
-      if (const pugi::xml_attribute stated = layer.data.attribute("shape")) {
-        type.shape = parse_shape(stated.value());
-        return type;
-      }
-    }
-    const Sizes sizes = port_sizes(port.element);
-    if (!port.element || (sizes.empty() && may_lack_rank(id))) return type;
-    type.shape.emplace();
-    for (const std::int64_t size : sizes) type.shape->push_back(size < 0 ? Dimension{} : Dimension{size});
-    return type;
-  }
-
-  /// A port without dimensions is a scalar or has an unknown rank. Only what leads to it can tell.
-  [[nodiscard]] bool may_lack_rank(PortId id) const {
-    std::call_once(ranks_traced_, [this] {
-      lacks_rank_.resize(tables_.ports.size());
-      for (const Layer& layer : tables_.layers) {
-        const bool loses = loses_rank(layer);
-        for (const PortId port : layer.outputs) lacks_rank_[port] = loses && !tables_.ports[port].element.child("dim");
-      }
-    });
-    return lacks_rank_[id];
-  }
-
-  [[nodiscard]] bool loses_rank(const Layer& layer) const {
-    if (layer.kind == LayerKind::parameter) return !parse_shape(xml::attribute(layer.data, "shape"));
-    if (wire::lists_word("If Loop", layer.type)) return true;
-    const bool keeps_rank = layer.type.starts_with("Reduce") || layer.type == "Gather";
-    return std::ranges::any_of(layer.inputs, [&](PortId input) {
-      const PortId source = tables_.ports[input].source;
-      if (!exists(source) || lacks_rank_[source]) return true;
-      return !keeps_rank &&
-             std::ranges::any_of(port_sizes(tables_.ports[input].element), [](std::int64_t size) { return size < 0; });
-    });
-  }
-
-  void check_port(const Layer& layer, const Port& port, std::vector<Fault>& faults) const {
-    if (!port.element) return;
-    const Sizes sizes = port_sizes(port.element);
-    if (std::ranges::any_of(sizes, [](std::int64_t size) { return size < -1; }))
-      return add_fault(faults, FaultKind::bad_port, layer, "has a port with a dimension that is neither a size nor -1");
-    if (!exists(port.source)) return;
-    const Sizes fed = port_sizes(tables_.ports[port.source].element);
-    const auto agree = [](std::int64_t a, std::int64_t b) { return a == b || a < 0 || b < 0; };
-    if (!sizes.empty() && !fed.empty() && !std::ranges::equal(sizes, fed, agree))
-      add_fault(faults, FaultKind::port_mismatch, layer,
-                concat("declares an input of ", join(sizes, "×").substr(0, 200), ", but is fed ", join(fed, "×")));
-  }
-
   Tables tables_;
-  mutable std::once_flag ranks_traced_;
-  mutable IdVector<PortId, bool> lacks_rank_;
+  PortTypes types_{tables_};
 };
 
 /// A pipe or buffer has no name, so its weights are looked for under the name that converters use.
@@ -221,6 +159,7 @@ Result<Model> read(wire::Bytes bytes, const OpenOptions& options, std::string pa
   Index index;
   index.header.format = openvino_format;
   index.header.ir_version = *version;
+  tables.is_legacy = *version == 10;
   tables.weights_file = weights_file_of(path);
   if (const Status indexed = index_graphs(tables, index, options.limits); !indexed) return indexed.error();
   name_values(tables, index);

@@ -35,8 +35,9 @@ struct Layer {
 struct Port {
   pugi::xml_node element;
   LayerId layer;
-  PortId source = no<PortId>;  ///< For an input, and for a Result's output: the output that feeds it.
-  std::string_view name{};     ///< Of an output's value. No other value in the model has it.
+  PortId source = no<PortId>;    ///< For an input, and for a Result's output: the output that feeds it.
+  std::string_view name{};       ///< Of an output's value. No other value in the model has it.
+  std::string_view all_names{};  ///< A list, as in the attribute `names`.
 };
 
 inline DeclarationId declaration_of(PortId port) { return DeclarationId{to_index(port)}; }
@@ -56,6 +57,7 @@ struct Constant {
 struct Tables {
   pugi::xml_document document;
   std::string weights_file;
+  bool is_legacy = false;  ///< Version 10.
   IdVector<LayerId, Layer> layers;
   IdVector<PortId, Port> ports;
   IdVector<NodeId, LayerId> nodes;
@@ -79,7 +81,5 @@ void read_header(Tables& tables, Header& header);
 
 /// The names in a port's `names` or a Result's `output_names`, sorted.
 std::vector<std::string> tensor_names(std::string_view list);
-/// The list of names that a graph's output has, be it the Result's own or its source's.
-std::string_view result_names(const Tables& tables, const Layer& result);
 
 }  // namespace onnxlens::schema::openvino

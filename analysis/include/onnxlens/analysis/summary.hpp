@@ -21,6 +21,8 @@ struct Port {
   schema::Declaration declared;
   ImageLayout layout = ImageLayout::unknown;  ///< Known for an input of rank 4 that soon reaches a convolution.
   std::vector<std::string> other_names{};
+  /// The type inside the model, if the runtime converts it to the declared one.
+  schema::ElementType inner_type = schema::ElementType::undefined;
 
   /// The declared layout, else the traced one: "NCHW", "NC...", "[batch,features]", or empty.
   [[nodiscard]] std::string layout_text() const;

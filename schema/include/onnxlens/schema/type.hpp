@@ -60,6 +60,8 @@ struct Declaration {
   std::string_view doc;
   std::vector<Property> metadata;
   std::string_view layout{};  ///< What each axis means, if the format says so: "[N,C,H,W]".
+  /// For an input or output of the model: the type that a caller sees, if the runtime converts it.
+  ElementType exchanged_as = ElementType::undefined;
 };
 
 }  // namespace onnxlens::schema

@@ -13,6 +13,9 @@ namespace onnxlens::wire {
 /// Fills the start of a buffer and returns how many bytes it wrote; 0 means the end.
 using ByteSource = std::function<Result<std::size_t>(std::span<std::byte>)>;
 
+/// Adds to `text` until it is `size` long or the stream ends.
+Status fill_to(std::string& text, std::uint64_t size, const ByteSource& source);
+
 /// What is kept of a stream, and where.
 struct StreamOptions {
   /// False steps over each `bulk` list of bytes or numbers that is longer than `large_payload`.

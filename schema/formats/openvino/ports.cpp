@@ -1,0 +1,98 @@
+#include "ports.hpp"
+
+#include <algorithm>
+#include <onnxlens/wire/parse.hpp>
+
+#include "values.hpp"
+
+namespace onnxlens::schema::openvino {
+namespace {
+
+void check_port(const Tables& tables, const Port& port, std::vector<Fault>& faults) {
+  const Layer& layer = tables.layers[port.layer];
+  const Sizes sizes = port_sizes(port.element);
+  if (std::ranges::any_of(sizes, [](std::int64_t size) { return size < -1; }))
+    return add_fault(faults, FaultKind::bad_port, layer, "has a port with a dimension that is neither a size nor -1");
+  if (sizes.empty() || !exists(port.source)) return;
+  const Sizes fed = port_sizes(tables.ports[port.source].element);
+  const auto agree = [](std::int64_t a, std::int64_t b) { return a == b || a < 0 || b < 0; };
+  if (!fed.empty() && !std::ranges::equal(sizes, fed, agree))
+    add_fault(faults, FaultKind::port_mismatch, layer,
+              concat("declares an input of ", join(sizes, "×"), ", but is fed ", join(fed, "×")));
+}
+
+}  // namespace
+
+Type PortTypes::operator[](PortId id) const {
+  const Port& port = tables_.ports[id];
+  const Layer& layer = tables_.layers[port.layer];
+  Type type{TypeKind::tensor, element_type_of(xml::attribute(port.element, "precision"))};
+  // A Parameter's own attributes are what OpenVINO reads, and only they hold bounds.
+  if (layer.kind == LayerKind::parameter) {
+    if (const pugi::xml_attribute stated = layer.data.attribute("element_type"))
+      type.element = element_type_of(stated.value());
+    if (const pugi::xml_attribute stated = layer.data.attribute("shape")) {
+      type.shape = parse_shape(stated.value());
+      return type;
+    }
+  }
+  const Sizes sizes = port_sizes(port.element);
+  if (!port.element || (sizes.empty() && trace(id).lacks_rank)) return type;
+  const std::int64_t most = tables_.is_legacy ? trace(id).most_selected : -1;
+  const auto* const selected = std::ranges::find(sizes, most);
+  type.shape.emplace();
+  for (const std::int64_t& size : sizes)
+    type.shape->push_back(size < 0 ? Dimension{} : &size == selected ? Dimension{.most = most} : Dimension{size});
+  return type;
+}
+
+const PortTypes::Trace& PortTypes::trace(PortId id) const {
+  std::call_once(traced_, [this] {
+    traces_.resize(tables_.ports.size());
+    for (const Layer& layer : tables_.layers) {
+      const bool loses = loses_rank(layer);
+      const std::int64_t most = most_selected(layer);
+      for (const PortId port : layer.outputs) {
+        const Sizes sizes = port_sizes(tables_.ports[port].element);
+        traces_[port] = {loses && sizes.empty(), std::ranges::count(sizes, most) > 0 ? most : -1};
+      }
+    }
+  });
+  return traces_[id];
+}
+
+bool PortTypes::loses_rank(const Layer& layer) const {
+  if (layer.kind == LayerKind::parameter) return !parse_shape(xml::attribute(layer.data, "shape"));
+  if (tables_.is_legacy) return false;
+  if (layer.type == "If" || layer.type == "Loop") return true;
+  const bool keeps_rank = layer.type.starts_with("Reduce") || layer.type == "Gather";
+  return std::ranges::any_of(layer.inputs, [&](PortId input) {
+    const PortId source = tables_.ports[input].source;
+    if (!exists(source) || traces_[source].lacks_rank) return true;
+    return !keeps_rank && std::ranges::count(port_sizes(tables_.ports[input].element), -1) > 0;
+  });
+}
+
+std::int64_t PortTypes::most_selected(const Layer& layer) const {
+  if (layer.type == "NonMaxSuppression" && !layer.outputs.empty() &&
+      !wire::lists_word("opset1 opset2 opset3 opset4", xml::attribute(layer.element, "version"))) {
+    const Sizes sizes = port_sizes(tables_.ports[layer.outputs[0]].element);
+    return sizes.empty() ? -1 : sizes[0];
+  }
+  for (const PortId input : layer.inputs) {
+    const PortId source = tables_.ports[input].source;
+    if (exists(source) && traces_[source].most_selected >= 0) return traces_[source].most_selected;
+  }
+  return -1;
+}
+
+ElementType legacy_type(ElementType stored, LayerKind end) {
+  if (end == LayerKind::parameter) return stored == ElementType::float16 ? ElementType::float32 : stored;
+  return is_integer(stored) && traits(stored).bits >= 32 ? ElementType::int32 : ElementType::float32;
+}
+
+void check_ports(const Tables& tables, std::vector<Fault>& faults) {
+  for (const Port& port : tables.ports) check_port(tables, port, faults);
+}
+
+}  // namespace onnxlens::schema::openvino
