@@ -1,0 +1,204 @@
+// The main graph's inputs, their symbols, and the sizes that a caller binds them to.
+#include <algorithm>
+#include <charconv>
+#include <onnxlens/wire/concat.hpp>
+
+#include "engine.hpp"
+
+namespace onnxlens::analysis::shapes {
+namespace {
+
+using Sizes = std::unordered_map<std::string, std::int64_t, wire::TextHash>;
+
+struct Input {
+  ValueId id;
+  std::string_view name;
+  schema::Type type;
+  const ShapeBinding* binding = nullptr;
+};
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::optional<std::int64_t> parse_size(std::string_view text) {
+  text = trimmed(text);
+  std::int64_t size = -1;
+  const std::from_chars_result parsed = std::from_chars(text.data(), text.data() + text.size(), size);
+  return parsed.ptr == text.data() + text.size() && size >= 0 ? std::optional{size} : std::nullopt;
+}
+
+bool is_dynamic(const schema::Dimension& dimension) { return dimension.size.value_or(-1) < 0; }
+
+/// Exporters write these for "any size"; two of them need not be equal.
+bool is_placeholder(std::string_view name) {
+  return name == "None" || name.find_first_not_of("?*-0123456789 ") == std::string_view::npos;
+}
+
+std::string axis_name(const Input& input, std::size_t axis) { return concat(input.name, '[', axis, ']'); }
+
+std::string symbol_name(const Input& input, const schema::Dimension& dimension, std::size_t axis) {
+  return is_placeholder(dimension.name) ? axis_name(input, axis) : std::string{dimension.name};
+}
+
+std::span<const schema::Dimension> dimensions_of(const Input& input) {
+  return input.type.shape ? *input.type.shape : std::span<const schema::Dimension>{};
+}
+
+template <class Visit>
+void for_each_dynamic(const std::vector<Input>& inputs, Visit visit) {
+  for (const Input& input : inputs) {
+    const std::span<const schema::Dimension> dimensions = dimensions_of(input);
+    for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
+      if (is_dynamic(dimensions[axis])) visit(input, axis, symbol_name(input, dimensions[axis], axis));
+    }
+  }
+}
+
+Error names_nothing(std::string_view name, std::string_view what, std::vector<std::string> names) {
+  constexpr std::size_t most = 40;
+  if (names.size() > most) {
+    names[most] = concat("and ", names.size() - most, " more");
+    names.resize(most + 1);
+  }
+  return {ErrorKind::usage, concat("no ", what, " is called \"", name, "\"; ",
+                                   names.empty() ? "the model has none" : "there are: ", join(names, ", "))};
+}
+
+Status attach_shape(const ShapeBinding& binding, std::vector<Input>& inputs) {
+  const auto input = std::ranges::find(inputs, binding.input, &Input::name);
+  if (input == inputs.end()) {
+    std::vector<std::string> names;
+    names.reserve(inputs.size());
+    for (const Input& each : inputs) names.emplace_back(each.name);
+    return names_nothing(binding.input, "input", std::move(names));
+  }
+  const std::string given = join(binding.sizes, "×");
+  if (!input->type.is_tensor() && input->type.kind != TypeKind::unknown)
+    return Error{ErrorKind::usage, concat("input ", input->name, " is ", to_string(input->type), " and has no shape")};
+  const auto fits = [](const schema::Dimension& dimension, std::int64_t size) {
+    return is_dynamic(dimension) || dimension.size == size;
+  };
+  if (input->type.shape && !std::ranges::equal(dimensions_of(*input), binding.sizes, fits)) {
+    const std::string declared = join(dimensions_of(*input), "×", [](const schema::Dimension& dimension) {
+      return !is_dynamic(dimension) ? concat(dimension.size.value_or(0))
+                                    : std::string{dimension.name.empty() ? "?" : dimension.name};
+    });
+    return Error{ErrorKind::usage,
+                 concat("input ", input->name, " has the shape ", declared.empty() ? "scalar" : declared, ", which ",
+                        given.empty() ? "a scalar" : given, " does not fit")};
+  }
+  input->binding = &binding;
+  return done;
+}
+
+/// The size of each symbol that the options bind.
+Result<Sizes> bound_sizes(const ShapeOptions& options, const std::vector<Input>& inputs) {
+  Sizes sizes;
+  for_each_dynamic(inputs, [&](const Input& input, std::size_t axis, const std::string& name) {
+    if (input.binding != nullptr) sizes.emplace(name, input.binding->sizes[axis]);
+  });
+  const Sizes from_shapes = sizes;
+  for (const DimBinding& binding : options.dims) {
+    std::vector<std::string> names;
+    std::unordered_set<std::string, wire::TextHash> seen;
+    std::optional<std::string> meant;
+    for_each_dynamic(inputs, [&](const Input& input, std::size_t axis, const std::string& name) {
+      if (binding.name == name || binding.name == axis_name(input, axis)) meant = name;
+      if (seen.insert(name).second) names.push_back(name);
+    });
+    if (!meant) return names_nothing(binding.name, "dynamic dimension", std::move(names));
+    if (const auto other = from_shapes.find(*meant); other != from_shapes.end() && other->second != binding.size)
+      return Error{ErrorKind::usage, concat(*meant, " is given as both ", other->second, " and ", binding.size)};
+    sizes[*meant] = binding.size;
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Status Engine::bind_inputs() {
+  std::vector<Input> inputs;
+  for (const ValueId id : wiring_.inputs(main_graph)) {
+    const schema::Value& value = wiring_.value(id);
+    if (!exists(value.initializer)) inputs.push_back({id, value.name, model_.declaration(value.declaration).type});
+  }
+  for (const ShapeBinding& binding : options_.shapes) {
+    if (Status attached = attach_shape(binding, inputs); !attached) return attached;
+  }
+  const Result<Sizes> sizes = bound_sizes(options_, inputs);
+  if (!sizes) return sizes.error();
+
+  const auto dim_of = [&](const Input& input, std::size_t axis) -> Dim {
+    const schema::Dimension& dimension = dimensions_of(input)[axis];
+    if (!is_dynamic(dimension)) return dimension.size.value_or(0);
+    if (const auto known = input_names_.find(dimension.name); known != input_names_.end()) return known->second;
+    const std::string name = symbol_name(input, dimension, axis);
+    const auto bound = sizes->find(name);
+    const Dim dim = bound != sizes->end()
+                        ? bound->second
+                        : algebra().symbol({SymbolKind::input, name, input.id, static_cast<std::uint32_t>(axis)});
+    if (dim.is_symbolic()) tables_->symbols.push_back(dim.symbol());
+    if (!is_placeholder(dimension.name)) input_names_.emplace(dimension.name, dim);
+    return dim;
+  };
+  for (const Input& input : inputs) {
+    Dims dims;
+    check_rank(dimensions_of(input).size(), input.name);
+    for (std::size_t axis = 0; axis < dimensions_of(input).size() && !refusal_; ++axis)
+      dims.push_back(dim_of(input, axis));
+    Fact fact = declared(input.type);
+    if (input.binding != nullptr) {
+      dims.clear();
+      for (const std::int64_t size : input.binding->sizes) dims.push_back(size);
+      if (!fact.is_tensor()) fact.kind = TypeKind::tensor;
+    }
+    if (input.binding != nullptr || fact.shape.is_known()) fact.shape = algebra().list(dims);
+    fact.from_data = true;
+    place(input.id) = facts().intern(fact);
+  }
+  return done;
+}
+
+}  // namespace onnxlens::analysis::shapes
+
+namespace onnxlens::analysis {
+
+Result<std::vector<DimBinding>> parse_dim_bindings(std::string_view text) {
+  std::vector<DimBinding> bindings;
+  // A name may hold commas, so each item runs to the first comma after its `=`.
+  for (std::string_view rest = text; !rest.empty() || bindings.empty();) {
+    const std::size_t equals = rest.find('=');
+    const std::size_t end = std::min(rest.find(',', equals), rest.size());
+    const std::optional<std::int64_t> size =
+        equals < end ? shapes::parse_size(rest.substr(equals + 1, end - equals - 1)) : std::nullopt;
+    if (!size) return Error{ErrorKind::usage, concat('"', text, "\" is not a name and a size, such as batch=1")};
+    bindings.push_back({std::string{shapes::trimmed(rest.substr(0, equals))}, *size});
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return bindings;
+}
+
+Result<ShapeBinding> parse_shape_binding(std::string_view text) {
+  const Error malformed{ErrorKind::usage,
+                        concat('"', text, "\" is not an input and a shape, such as input=1x3x224x224")};
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos) return malformed;
+  ShapeBinding binding{std::string{shapes::trimmed(text.substr(0, equals))}, {}};
+  std::string_view rest = shapes::trimmed(text.substr(equals + 1));
+  if ((rest.starts_with('[') && rest.ends_with(']')) || (rest.starts_with('(') && rest.ends_with(')')))
+    rest = rest.substr(1, rest.size() - 2);
+  constexpr std::string_view times = "×";
+  while (!rest.empty()) {
+    const std::size_t end = std::min({rest.find_first_of("xX,"), rest.find(times), rest.size()});
+    const std::optional<std::int64_t> size = shapes::parse_size(rest.substr(0, end));
+    if (!size) return malformed;
+    binding.sizes.push_back(*size);
+    rest.remove_prefix(end);
+    rest.remove_prefix(rest.starts_with(times) ? times.size() : std::min<std::size_t>(1, rest.size()));
+  }
+  return binding;
+}
+
+}  // namespace onnxlens::analysis
