@@ -4,6 +4,7 @@
 #include <cmath>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/parse.hpp>
+#include <span>
 
 #include "readers.hpp"
 
