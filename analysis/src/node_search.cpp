@@ -52,4 +52,34 @@ std::vector<NodeId> find_nodes(const schema::Model& model, const NodeFilter& fil
   return nodes;
 }
 
+IdVector<GraphId, ShapeScope> scopes_of_graphs(const schema::Model& model, ShapeScope main) {
+  // Slot 0 stands for the main graph, and the functions follow.
+  const auto slot_of = [](FunctionId function) { return exists(function) ? to_index(function) + 1 : 0; };
+  std::vector<std::vector<NodeId>> calls(model.functions().size() + 1);
+  for (const GraphId graph : model.graphs()) {
+    for (const NodeId node : model.graph(graph).nodes) {
+      if (exists(model.op(node).function)) calls[slot_of(model.graph(graph).function)].push_back(node);
+    }
+  }
+  // A slot changes twice at most: to its first scope, and to an empty one when a call differs.
+  std::vector<std::optional<ShapeScope>> scopes(calls.size());
+  scopes[0] = main;
+  for (std::vector<std::uint32_t> changed{0}; !changed.empty();) {
+    const std::uint32_t caller = changed.back();
+    changed.pop_back();
+    for (const NodeId node : calls[caller]) {
+      const ShapeScope inside = scopes[caller]->call(node);
+      const std::uint32_t callee = slot_of(model.op(node).function);
+      std::optional<ShapeScope>& known = scopes[callee];
+      if (known && (known->empty() || known->identity() == inside.identity())) continue;
+      known = known ? ShapeScope{} : inside;
+      changed.push_back(callee);
+    }
+  }
+  IdVector<GraphId, ShapeScope> result;
+  for (const GraphId graph : model.graphs())
+    result.push_back(scopes[slot_of(model.graph(graph).function)].value_or(ShapeScope{}));
+  return result;
+}
+
 }  // namespace onnxlens::analysis

@@ -78,3 +78,21 @@ def test_the_list_of_weights_says_where_each_is(onnxlens, save):
     assert (external["bytes"], external["location"], external["offset"]) == (48, "w.bin", 16)
     assert inner["graph"] == {"node": 2, "attribute": "then_branch"}
     assert onnxlens("weights", save(MODEL)).out.endswith("3 weights, 14 parameters, 66 B\n")
+
+
+def test_shapes_are_inferred_and_can_be_bound(onnxlens, save):
+    path = save(MODEL)
+    conv = onnxlens.json("nodes", path)["nodes"][0]
+    assert conv["input_types"][1:] == [{"dtype": "float32", "shape": [4, 3, 1, 1]}, None]
+    assert conv["output_types"] == [{"dtype": "float32", "shape": ["batch", 4, 4, 4]}]
+    assert "out  b  float32 5×4×4×4" in onnxlens("nodes", path, "--op", "Elu", "--dim", "batch=5").out
+    assert "batch" in onnxlens("nodes", path, "--dim", "size=5", code=2).err
+
+
+def test_a_function_has_no_shapes_if_its_calls_differ(onnxlens, save):
+    inner = e.function("my", "Inner", ["a"], ["b"], [e.node("Relu", ["a"], ["b"])])
+    outer = e.function("my", "Outer", ["a"], ["b"], [e.node("Inner", ["a"], ["b"], domain="my")], domains={"my": 1})
+    calls = [e.node("Outer", [name], [f"{name}2"], domain="my") for name in "xy"]
+    graph = e.graph(calls, [e.value("x", [2]), e.value("y", [3])])
+    (relu,) = onnxlens.json("nodes", save(e.model(graph, 17, {"my": 1}, [inner, outer])), "--op", "Relu")["nodes"]
+    assert "output_types" not in relu

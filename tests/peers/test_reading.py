@@ -247,6 +247,7 @@ def info_json(model):
 
 def without_inference(listing):
     if isinstance(listing, dict) and ("op" in listing or "nodes" in listing):
+        listing.pop("input_types", None)
         listing.pop("output_types", None)
         for inner in [*listing.get("attributes", {}).values(), listing.get("nodes"), listing.get("functions")]:
             without_inference(inner)

@@ -1,12 +1,13 @@
 #include <onnxlens/export/model_json.hpp>
 #include <onnxlens/export/node_report.hpp>
+#include <onnxlens/export/shape_text.hpp>
 
 namespace onnxlens::exporter {
 namespace {
 
 class NodeJson {
  public:
-  NodeJson(const NodeReport& report, JsonWriter& json) : report_(report), model_(report.model), json_(json) {}
+  NodeJson(const NodeReport& report, JsonWriter& json) : report_(report), model_(report.model), json_(json), scopes_(scopes_of_graphs(model_, report.shapes)) {}
 
   template <class Nodes>
   void nodes(const Nodes& ids) {
@@ -37,6 +38,10 @@ class NodeJson {
     if (!op.overload.empty()) json_.field("overload", op.overload);
     json_.key("inputs").values(node.inputs);
     json_.key("outputs").values(node.outputs);
+    if (const analysis::ShapeScope scope = scopes_[model_.graph_of(id)]; !scope.empty()) {
+      facts("input_types", scope, model_.wiring().inputs(id));
+      facts("output_types", scope, model_.wiring().outputs(id));
+    }
     attributes(model_.attributes(id));
     if (const std::optional<schema::LayerNotes> notes = model_.source().layer_notes(id)) layer_members(*notes);
     write_remarks(json_, node.doc, node.metadata);
@@ -53,6 +58,12 @@ class NodeJson {
           json_.key("other_names").values(model_.source().other_names(port));
         });
       }
+    });
+  }
+
+  void facts(std::string_view key, analysis::ShapeScope scope, std::span<const ValueId> values) {
+    json_.key(key).array([&] {
+      for (const ValueId id : values) exists(id) ? json_.object([&] { write_fact_fields(json_, scope[id]); }) : json_.null();
     });
   }
 
@@ -152,6 +163,7 @@ class NodeJson {
   const NodeReport& report_;
   const schema::Model& model_;
   JsonWriter& json_;
+  IdVector<GraphId, analysis::ShapeScope> scopes_;
 };
 
 }  // namespace

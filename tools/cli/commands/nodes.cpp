@@ -1,6 +1,7 @@
 #include <onnxlens/export/node_report.hpp>
 
 #include "../model_flags.hpp"
+#include "../shape_flags.hpp"
 
 namespace onnxlens::cli {
 namespace {
@@ -12,6 +13,7 @@ class Nodes final : public Command {
     flags.list("--op", "OP", filter_.operators, "Only these operators: Conv,Gemm or 'Reduce*'");
     flags.add("--name", "PATTERN", filter_.names, "Only nodes with this name, or part of a name; * and ? are wild");
     flags.add("--tensor", "PATTERN", filter_.tensors, "Only the producer and the consumers of a tensor");
+    shapes_.declare(flags);
     flags.add("--json", json_, "Print JSON");
     flags.add("--max-values", "N", max_values_, "In JSON, leave out the values of larger tensors (1024)");
     models_.declare(flags);
@@ -19,8 +21,11 @@ class Nodes final : public Command {
 
   Exit run() override {
     if (max_values_ <= exporter::NodeReport::usual_max_values) models_.skip_payloads();
-    return models_.with(path_, [&](const schema::Model& model, const std::string& path, Console& console) {
-      const exporter::NodeReport report{.model = model, .max_values = max_values_};
+    return models_.with(path_, [&](const schema::Model& model, const std::string& path, Console& console) -> Result<Exit> {
+      const Result<analysis::Shapes> shapes = shapes_.infer(model);
+      if (!shapes && shapes.error().kind == ErrorKind::usage) return shapes.error();
+      if (!shapes) console.note("no shapes are shown: " + shapes.error().message(), path);
+      const exporter::NodeReport report{model, shapes ? analysis::ShapeScope{*shapes} : analysis::ShapeScope{}, max_values_};
       const std::vector<NodeId> nodes = analysis::find_nodes(model, filter_);
       if (!json_) {
         report.write_text(console.out(), nodes);
@@ -37,6 +42,7 @@ class Nodes final : public Command {
   analysis::NodeFilter filter_;
   bool json_ = false;
   std::uint32_t max_values_ = exporter::NodeReport::usual_max_values;
+  ShapeFlags shapes_;
   ModelFlags models_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <onnxlens/analysis/shapes.hpp>
 #include <onnxlens/schema/model.hpp>
 #include <string>
 #include <vector>
@@ -18,5 +19,8 @@ struct NodeFilter {
 /// The nodes that pass, in reading order: the main graph, then each function, with the nodes of a body
 /// right after the node that holds it.
 std::vector<NodeId> find_nodes(const schema::Model& model, const NodeFilter& filter = {});
+
+/// For each graph, the scope that holds its values' facts. A function has one only if all its calls share it.
+IdVector<GraphId, ShapeScope> scopes_of_graphs(const schema::Model& model, ShapeScope main);
 
 }  // namespace onnxlens::analysis

@@ -9,12 +9,12 @@
 
 namespace onnxlens::exporter {
 
-/// What `nodes` prints. It never reads an external file.
+/// What `nodes` prints. It shows no values from an external file.
 struct NodeReport {
   static constexpr std::uint32_t usual_max_values = 1024;
 
   const schema::Model& model;
-  analysis::ShapeScope shapes{};
+  analysis::ShapeScope shapes{};  ///< Of the main graph. If it is empty, no types or shapes are shown.
   /// In JSON, a tensor with more elements has no `values`.
   std::uint32_t max_values = usual_max_values;
 
