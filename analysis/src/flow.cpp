@@ -43,7 +43,7 @@ Flow::Flow(const schema::Model& model, const Roles& roles)
 
 Carries Flow::update(NodeId node) {
   const Role role = (*roles_)[node];
-  Carries carries = role == Role::random ? Carries::data : Carries::constant;
+  Carries carries = role == Role::random || role == Role::state ? Carries::data : Carries::constant;
   wiring_->for_each_read(node, [&](ValueId value) { carries = std::max(carries, classes_[value]); });
   if (role == Role::shape) carries = std::min(carries, Carries::shape);
   for (const ValueId output : wiring_->outputs(node)) {

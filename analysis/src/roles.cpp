@@ -1,11 +1,11 @@
 #include <array>
 #include <onnxlens/analysis/roles.hpp>
 
-#include "onnx/operator_roles.hpp"
+#include "dialect.hpp"
 
 namespace onnxlens::analysis {
 
-Role role_of(const schema::Operator& op) { return exists(op.function) ? Role::call : onnx::operator_role(op); }
+Role role_of(const schema::Operator& op) { return exists(op.function) ? Role::call : dialect_of(op.format).role(op); }
 
 Family family_of(Role role) {
   const auto within = [role](Role first, Role last) { return first <= role && role <= last; };

@@ -8,7 +8,7 @@
 #include <onnxlens/wire/id_table.hpp>
 #include <onnxlens/wire/parse.hpp>
 
-#include "onnx/image_layout.hpp"
+#include "image_layout.hpp"
 
 namespace onnxlens::analysis {
 namespace {
@@ -27,7 +27,7 @@ std::vector<Port> declared_ports(const schema::Model& model, std::span<const Dec
 
 std::vector<Port> ports_with_layouts(const schema::Model& model, std::span<const DeclarationId> inputs) {
   std::vector<Port> ports = declared_ports(model, inputs);
-  if (model.header().format == "onnx") onnx::find_image_layouts(model, ports);
+  find_image_layouts(model, ports);
   return ports;
 }
 

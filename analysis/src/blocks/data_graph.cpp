@@ -3,7 +3,7 @@
 #include <onnxlens/analysis/flow.hpp>
 #include <utility>
 
-#include "../onnx/bodies.hpp"
+#include "../dialect.hpp"
 
 namespace onnxlens::analysis {
 
@@ -30,7 +30,7 @@ class DataGraph::Builder {
       if (known.graph == main_graph && is_fed)
         sources_[value] = {add_vertex({.value = value, .kind = VertexKind::input}), value};
     }
-    add_nodes(main_scope);
+    add_nodes(main_scope, {});
     for (const ValueId value : wiring_.outputs(main_graph)) {
       add_use(value, 0);
       add_vertex({.value = value, .kind = VertexKind::output});
@@ -113,14 +113,14 @@ class DataGraph::Builder {
     }
   }
 
-  void add_nodes(ScopeId scope) {
+  void add_nodes(ScopeId scope, const schema::BodyLinks& links) {
     const GraphId graph = graph_.scope(scope).graph;
     const std::size_t first_awaited = awaited_.size();
     choose_nodes(graph);
     for (const NodeId node : wiring_.order(graph)) {
       if (shown_[node] && !fold_mark(node, scope)) add_node(node, scope);
     }
-    resolve_awaited(scope, first_awaited);
+    resolve_awaited(scope, links, first_awaited);
   }
 
   void add_node(NodeId node, ScopeId scope) {
@@ -157,25 +157,23 @@ class DataGraph::Builder {
         roles_[node] == Role::quantize
             ? !wiring_.value(output).is_output && std::ranges::all_of(wiring_.consumers(output), undoes)
             : source.value != input && exists(before) && roles_[before] == Role::quantize;
-    if (!is_paired) return false;
+    if (!is_paired && roles_[node] != Role::fake_quantize) return false;
     graph_.marks_.push_back({source.source, node});
     sources_[output] = source;
     return true;
   }
 
-  /// A body's inputs and outputs line up with the last of its holder's.
   void add_body(VertexId holder, GraphId body) {
     const NodeId node = graph_[holder].node;
     if (exists(model_.graph(body).function) && !spend(body)) return;
     const std::span<const ValueId> inputs = wiring_.inputs(body);
-    const std::size_t given = wiring_.inputs(node).size();
+    const schema::BodyLinks links = dialect_of(model_).body_links(model_, body);
     for (std::size_t at = 0; at < inputs.size(); ++at) {
-      const ValueId outer = wiring_.input(node, at + given - inputs.size());
+      const ValueId outer = links.inputs[at].outer ? wiring_.input(node, *links.inputs[at].outer) : no<ValueId>;
       sources_[inputs[at]] = exists(outer) ? sources_[outer] : Use{};
-      carried_[inputs[at]] = onnx::carried_from(model_, node, body, at).has_value();
+      carried_[inputs[at]] = links.inputs[at].carried_from.has_value();
     }
-    const std::size_t results = wiring_.outputs(body).size();
-    add_scope(holder, body, results - std::min(results, wiring_.outputs(node).size()));
+    add_scope(holder, body, links);
   }
 
   void add_call(VertexId holder, FunctionId function) {
@@ -188,7 +186,9 @@ class DataGraph::Builder {
       sources_[inputs[at]] = exists(argument) ? sources_[argument] : Use{};
     }
     running_[function] = true;
-    add_scope(holder, body, 0);
+    schema::BodyLinks links;
+    for (std::uint32_t at = 0; at < wiring_.outputs(body).size(); ++at) links.outputs.push_back({at, at});
+    add_scope(holder, body, links);
     running_[function] = false;
   }
 
@@ -202,31 +202,31 @@ class DataGraph::Builder {
     return call_budget_ > 0;
   }
 
-  void add_scope(VertexId holder, GraphId body, std::size_t first_result) {
+  void add_scope(VertexId holder, GraphId body, const schema::BodyLinks& links) {
     const ScopeId id = graph_.scopes_.add({body, holder});
     const std::size_t first = graph_.vertices_.size();
-    add_nodes(id);
+    add_nodes(id, links);
     Scope& scope = graph_.scopes_[id];
     scope.vertices = {first, graph_.vertices_.size()};
     if (!scope.vertices.empty()) graph_.scopes_by_holder_.push_back(id);
     const std::span<const ValueId> outputs = wiring_.outputs(body);
-    for (std::size_t at = 0; at < outputs.size(); ++at) {
-      const Use& source = sources_[outputs[at]];
-      if (!scope.vertices.contains(source.source)) continue;
-      graph_.vertices_[source.source].is_result = true;
-      if (at >= first_result)
-        scope.results.push_back({source.source, source.value, static_cast<std::uint32_t>(at - first_result)});
+    for (const ValueId output : outputs) {
+      if (const VertexId source = sources_[output].source; scope.vertices.contains(source))
+        graph_.vertices_[source].is_result = true;
+    }
+    for (const schema::BodyLinks::Output& link : links.outputs) {
+      const Use& source = sources_[outputs[link.inner]];
+      if (scope.vertices.contains(source.source)) scope.results.push_back({source.source, source.value, link.outer});
     }
   }
 
-  void resolve_awaited(ScopeId id, std::size_t first) {
+  void resolve_awaited(ScopeId id, const schema::BodyLinks& links, std::size_t first) {
     const Scope& scope = graph_.scope(id);
     const std::span<const ValueId> inputs = wiring_.inputs(scope.graph);
     const std::span<const ValueId> outputs = wiring_.outputs(scope.graph);
-    for (std::size_t at = 0; at < inputs.size(); ++at) {
-      if (!carried_[inputs[at]]) continue;
-      const std::size_t from =
-          onnx::carried_from(model_, graph_[scope.holder].node, scope.graph, at).value_or(outputs.size());
+    for (std::size_t at = 0; at < links.inputs.size(); ++at) {
+      if (!links.inputs[at].carried_from) continue;
+      const std::size_t from = *links.inputs[at].carried_from;
       const bool is_inner =
           from < outputs.size() && model_.graph(scope.graph).nodes.contains(wiring_.value(outputs[from]).producer);
       sources_[inputs[at]] = is_inner ? sources_[outputs[from]] : Use{};

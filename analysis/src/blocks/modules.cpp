@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../onnx/modules.hpp"
+#include "../dialect.hpp"
 
 namespace onnxlens::analysis::blocks {
 namespace {
@@ -17,7 +17,8 @@ bool ends_part(std::string_view path, std::size_t at) {
 std::string_view module_of(const schema::Model& model, NodeId node) {
   constexpr std::size_t longest = 400;
   const schema::Node text = model.node(node);
-  if (const std::string_view stated = onnx::module_in_metadata(text); !stated.empty()) return stated.substr(0, longest);
+  if (const std::string_view stated = dialect_of(model).stated_module(text); !stated.empty())
+    return stated.substr(0, longest);
   // Converters join the names of fused operators with semicolons.
   std::string_view name = text.name.substr(0, longest);
   if (name.find('/') == std::string_view::npos && !text.outputs.empty()) name = text.outputs[0].substr(0, longest);

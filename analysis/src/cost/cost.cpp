@@ -1,9 +1,11 @@
+#include "../dialect.hpp"
 #include "context.hpp"
 
 namespace onnxlens::analysis {
 
 cost::Rules::Rules(const schema::Model& model, const Shapes& shapes) : model_(model) {
-  for (const OperatorId id : model.operators()) rules_.push_back(onnx_rules(model.op(id), role_of(model.op(id))));
+  for (const OperatorId id : model.operators())
+    rules_.push_back(dialect_of(model).cost_rules(model.op(id), role_of(model.op(id))));
   for (const OperatorId id : shapes.unknown_operators()) {
     if (role_of(model.op(id)) == Role::other) rules_[id].macs = no_rule;
   }

@@ -84,6 +84,20 @@ class WeightOwners {
     });
   }
 
+  /// A narrow weight may be dequantized in plain steps: (cast(weight) - zero point) * scale.
+  [[nodiscard]] bool dequantizes(NodeId node) const {
+    const auto step_back = [&](Role role) {
+      if (!exists(node) || context_.roles[node] != role) return false;
+      const ValueId input = wiring_.input(node, 0);
+      node = exists(input) ? wiring_.value(input).producer : no<NodeId>;
+      return true;
+    };
+    const bool scales = step_back(Role::multiply);
+    if (!(step_back(Role::subtract) || scales) || !exists(node) || context_.roles[node] != Role::cast) return false;
+    const TensorId weight = stored_origin(model_, context_.roles, wiring_.input(node, 0));
+    return exists(weight) && schema::traits(model_.tensor(weight).type).bits <= 8;
+  }
+
   void trace(NodeId node) {
     Use onward;
     const bool passes_on = prepares(node);
@@ -95,7 +109,9 @@ class WeightOwners {
     const FunctionId function = model_.op(node).function;
     const std::span<const ValueId> inner =
         exists(function) ? wiring_.inputs(model_.function(function).body) : std::span<const ValueId>{};
-    const std::uint32_t scales = joins_scales(node) ? ~0U : context_.rules[node].scales;
+    const std::uint32_t scales = joins_scales(node)               ? ~0U
+                                 : passes_on && dequantizes(node) ? 0b10U
+                                                                  : context_.rules[node].scales;
     const std::span<const ValueId> inputs = wiring_.inputs(node);
     for (std::size_t at = 0; at < inputs.size(); ++at) {
       if (!exists(inputs[at])) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <onnxlens/analysis/block_names.hpp>
+#include <onnxlens/analysis/window.hpp>
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/text.hpp>
 
@@ -49,28 +50,18 @@ std::string phrases(std::initializer_list<std::string> parts) {
   return line;
 }
 
-/// "3×3", from a convolution's weight or a pool's attribute.
-std::string window_of(const Network& network, VertexId vertex) {
-  const std::optional<schema::Attribute> kernel =
-      network.model().attribute(network.graph()[vertex].node, "kernel_shape");
-  if (kernel && !kernel->integers.empty() && kernel->integers.size() <= 3)
-    return concat(kernel->integers.size() == 1 ? "kernel " : "", sizes_text(kernel->integers));
-  const DimList weight = network.input(vertex, 1).shape;
-  if (weight.size() < 3 || weight.size() > 5 || !weight.is_constant()) return {};
-  return concat(weight.size() == 3 ? "kernel " : "", to_string(DimList{weight.subspan(2)}));
-}
-
-std::string stride_of(const Network& network, VertexId vertex) {
-  const std::optional<schema::Attribute> strides = network.model().attribute(network.graph()[vertex].node, "strides");
-  if (!strides || strides->integers.empty() || strides->integers.size() > 3) return {};
-  const auto [least, most] = std::ranges::minmax(strides->integers);
-  return most == 1 ? "" : least == most ? concat(" /", most) : concat(" /", sizes_text(strides->integers));
-}
-
-std::string convolution_text(const Network& network, VertexId vertex) {
-  const std::optional<schema::Attribute> groups = network.model().attribute(network.graph()[vertex].node, "group");
-  const bool is_depthwise = groups && groups->integer > 1 && network.input(vertex, 1).shape.at(1) == analysis::Dim{1};
-  return concat(window_of(network, vertex), stride_of(network, vertex), is_depthwise ? " depthwise" : "");
+/// "3×3 /2 depthwise", for a convolution or a pool.
+std::string window_text(const Network& network, VertexId vertex) {
+  const analysis::Window window =
+      window_of(network.model(), network.graph()[vertex].node, network.input(vertex, 1).shape);
+  std::string text;
+  if (!window.kernel.empty() && window.kernel.size() <= 3)
+    append(text, window.kernel.size() == 1 ? "kernel " : "", sizes_text(window.kernel));
+  if (!window.strides.empty() && window.strides.size() <= 3) {
+    const auto [least, most] = std::ranges::minmax(window.strides);
+    if (most != 1) append(text, " /", least == most ? concat(most) : sizes_text(window.strides));
+  }
+  return text + (window.is_depthwise ? " depthwise" : "");
 }
 
 /// "768→3072", along one axis of the first input and the output.
@@ -85,8 +76,8 @@ std::string widths_of(const Network& network, VertexId vertex, std::int64_t axis
 std::string layer_detail(const Network& network, const Block& block) {
   const Family family = block_family(block);
   if (family == Family::convolution)
-    return phrases({convolution_text(network, block.lead), widths_of(network, block.lead, 1)});
-  if (block.role == Role::pool) return concat(window_of(network, block.lead), stride_of(network, block.lead));
+    return phrases({window_text(network, block.lead), widths_of(network, block.lead, 1)});
+  if (block.role == Role::pool) return window_text(network, block.lead);
   if (block.role == Role::matrix_product && block.work.parameters > 0) return widths_of(network, block.lead, -1);
   if (block.role == Role::gather && family == Family::embedding) return shape_caption(network.input(block.lead, 0));
   if (block.role != Role::recurrent) return {};
@@ -103,7 +94,7 @@ std::string contents_of(const Blocks& blocks, BlockId id) {
   if (block.role == Role::convolution && block.layers <= 4 && block.idiom != Idiom::branches) {
     blocks.for_each_vertex(id, [&](VertexId vertex) {
       if (blocks.network().graph()[vertex].role == Role::convolution)
-        kernels.push_back(convolution_text(blocks.network(), vertex));
+        kernels.push_back(window_text(blocks.network(), vertex));
     });
   }
   return kernels.size() == block.layers && block.layers > 0 ? concat("Conv ", join(kernels, ", "))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <onnxlens/analysis/flow.hpp>
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/text.hpp>
@@ -29,10 +30,12 @@ struct KeyAttribute {
 
 constexpr std::array key_attributes{
     KeyAttribute{"kernel_shape", "kernel"},
+    KeyAttribute{"kernel", "kernel"},
     KeyAttribute{"strides", "stride", 1},
     KeyAttribute{"dilations", "dilation", 1},
     KeyAttribute{"group", "groups", 1},
     KeyAttribute{"pads", "pad", 0},
+    KeyAttribute{"pads_begin", "pad", 0},
     KeyAttribute{"axis", "axis"},
     KeyAttribute{"axes", "axes"},
     KeyAttribute{"perm", "perm"},
@@ -58,7 +61,7 @@ std::string key_text(const schema::Model& model, const KeyAttribute& key, const 
   const auto& values = attribute.integers;
   if (key.usual && std::ranges::count(values, values[0]) == std::ssize(values))
     return values[0] == key.usual ? "" : concat(key.word, ' ', values[0]);
-  if (key.name == "kernel_shape" && values.size() <= 4) return concat(key.word, ' ', sizes_text(values));
+  if (key.word == "kernel" && values.size() <= 4) return concat(key.word, ' ', sizes_text(values));
   return concat(key.word, ' ', attribute_text(model, attribute, 24));
 }
 
@@ -157,6 +160,11 @@ std::string type_caption(const Fact& fact, std::size_t width) {
 std::string mark_caption(const Network& network, VertexId vertex) {
   const std::span<const analysis::Mark> marks = network.graph().marks(vertex);
   if (marks.empty()) return {};
+  // A fake quantization gives floats again; its levels say how many bits they stand for.
+  if (network.roles()[marks[0].node] == Role::fake_quantize) {
+    const std::int64_t levels = network.model().attribute(marks[0].node, "levels").value_or(Attribute{}).integer;
+    return levels < 2 ? "quantized" : concat("int", std::bit_width(static_cast<std::uint64_t>(levels - 1)));
+  }
   const schema::ElementType type = network.fact(vertex, network.model().wiring().output(marks[0].node)).type;
   return std::string{schema::is_known(type) ? schema::traits(type).dtype : "quantized"};
 }

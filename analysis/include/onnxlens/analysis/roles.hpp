@@ -69,10 +69,12 @@ enum class Role : std::uint8_t {
   gather,
   scatter,
   container,
+  state,  ///< What an earlier run left behind.
   // Changing the element type, or nothing.
   cast,
   identity,
   quantize,
+  fake_quantize,  ///< Quantizes and dequantizes at once.
   dequantize,
   // Values that no input's elements flow into. `random` differs from run to run.
   constant,

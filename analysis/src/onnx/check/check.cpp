@@ -5,7 +5,7 @@
 
 namespace onnxlens::analysis {
 
-Result<Findings> check(const schema::Model& model, const CheckOptions& options) {
+Result<Findings> checks::check_onnx(const schema::Model& model, const CheckOptions& options) {
   checks::Context context{model, options, checks::Imports{model}, {model, options.max_per_code}};
   if (const Status status = checks::check_functions(context); !status) return status.error();
   checks::check_header(context);
@@ -14,7 +14,5 @@ Result<Findings> check(const schema::Model& model, const CheckOptions& options) 
   checks::check_tensors(context);
   return std::move(context.found).finish();
 }
-
-std::span<const FindingKind* const> check_kinds() { return checks::kinds::all; }
 
 }  // namespace onnxlens::analysis

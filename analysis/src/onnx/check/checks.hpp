@@ -29,6 +29,8 @@ struct Context {
   }
 };
 
+Result<Findings> check_onnx(const schema::Model& model, const CheckOptions& options);
+
 void check_header(Context& context);
 void check_graphs(Context& context);
 void check_nodes(Context& context);

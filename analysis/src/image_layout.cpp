@@ -6,7 +6,9 @@
 #include <onnxlens/wire/hash.hpp>
 #include <unordered_map>
 
-namespace onnxlens::analysis::onnx {
+#include "dialect.hpp"
+
+namespace onnxlens::analysis {
 namespace {
 
 /// A value that is still an input's picture: for each of its axes, the input's axis.
@@ -28,10 +30,10 @@ bool wants_channels_first(const schema::Operator& op, Role role) {
 }
 
 std::optional<TracedImage> transposed_image(const schema::Model& model, NodeId node, const TracedImage& image) {
-  const std::optional<schema::Attribute> perm = model.attribute(node, "perm");
-  if (!perm || !std::ranges::is_permutation(perm->integers, image.axes)) return std::nullopt;
+  const schema::Sizes perm = dialect_of(model).permutation(model, node);
+  if (!std::ranges::is_permutation(perm, image.axes)) return std::nullopt;
   TracedImage result = image;
-  std::ranges::transform(perm->integers, result.axes.begin(), [&](std::int64_t axis) { return image.axes[axis]; });
+  std::ranges::transform(perm, result.axes.begin(), [&](std::int64_t axis) { return image.axes[axis]; });
   return result;
 }
 
@@ -47,7 +49,8 @@ void find_image_layouts(const schema::Model& model, std::span<Port> inputs) {
   std::unordered_map<std::string_view, TracedImage, wire::TextHash> images;
   for (Port& input : inputs) {
     const schema::Type& type = input.declared.type;
-    if (type.shape && type.shape->size() == 4) images.try_emplace(input.declared.name, TracedImage{&input});
+    if (type.shape && type.shape->size() == 4 && input.declared.layout.empty())
+      images.try_emplace(input.declared.name, TracedImage{&input});
   }
   if (images.empty() || std::ranges::none_of(model.operators(), is_convolution)) return;
 
@@ -79,4 +82,4 @@ void find_image_layouts(const schema::Model& model, std::span<Port> inputs) {
   }
 }
 
-}  // namespace onnxlens::analysis::onnx
+}  // namespace onnxlens::analysis

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <onnxlens/analysis/check.hpp>
+#include <onnxlens/analysis/roles.hpp>
+#include <onnxlens/schema/model.hpp>
+#include <optional>
+#include <string_view>
+
+#include "cost/rules.hpp"
+
+namespace onnxlens::analysis {
+
+/// The attributes that describe a convolution or a pool.
+struct WindowTerms {
+  std::string_view kernel;
+  std::string_view groups;  ///< Empty if the groups are an axis in front of the weight.
+};
+
+/// All that analysis knows of one file format. Each format's folder defines one.
+struct Dialect {
+  Role (*role)(const schema::Operator& op);
+  cost::OperatorRules (*cost_rules)(const schema::Operator& op, Role role);
+  Result<Findings> (*check)(const schema::Model& model, const CheckOptions& options);
+
+  /// For each axis of a transposition's output, the axis of its input; empty if that is not known.
+  schema::Sizes (*permutation)(const schema::Model& model, NodeId node);
+  WindowTerms (*window_terms)(const schema::Operator& op);
+  schema::BodyLinks (*body_links)(const schema::Model& model, GraphId body);
+  /// The module of the source framework that a node is said to come from; else empty.
+  std::string_view (*stated_module)(const schema::Node& node);
+};
+
+namespace onnx {
+extern const Dialect dialect;
+}
+namespace openvino {
+extern const Dialect dialect;
+}
+
+inline const Dialect& dialect_of(std::string_view format) {
+  return format == schema::openvino_format ? openvino::dialect : onnx::dialect;
+}
+inline const Dialect& dialect_of(const schema::Model& model) { return dialect_of(model.header().format); }
+
+}  // namespace onnxlens::analysis

@@ -1,0 +1,53 @@
+#include "../dialect.hpp"
+
+#include <algorithm>
+
+#include "check/checks.hpp"
+#include "modules.hpp"
+#include "operator_roles.hpp"
+
+namespace onnxlens::analysis::onnx {
+namespace {
+
+schema::Sizes permutation(const schema::Model& model, NodeId node) {
+  const std::optional<schema::Attribute> perm = model.attribute(node, "perm");
+  return perm ? schema::Sizes{std::span{perm->integers}} : schema::Sizes{};
+}
+
+/// A body's inputs and outputs line up with the last of its holder's.
+schema::BodyLinks body_links(const schema::Model& model, GraphId id) {
+  const schema::Graph& body = model.graph(id);
+  const std::int64_t inputs = std::ssize(body.inputs);
+  const std::int64_t given = std::ssize(model.wiring().inputs(body.owner));
+  const std::optional<schema::Attribute> scanned = model.attribute(body.owner, "num_scan_inputs");
+  const bool is_loop = model.op(body.owner).name == "Loop";
+  schema::BodyLinks links;
+  for (std::uint32_t at = 0; at < inputs; ++at) {
+    schema::BodyLinks::Input& input = links.inputs.emplace_back();
+    if (at + given >= inputs) input.outer = static_cast<std::uint32_t>(at + given - inputs);
+    // A Loop's body takes the turn's number and the condition first, and gives the condition first.
+    if (is_loop && at >= 2) input.carried_from = at - 1;
+    if (!is_loop && scanned && scanned->integer < inputs - at) input.carried_from = at;
+  }
+  const std::size_t results = std::min(body.outputs.size(), model.wiring().outputs(body.owner).size());
+  for (std::uint32_t at = 0; at < results; ++at)
+    links.outputs.push_back({static_cast<std::uint32_t>(body.outputs.size() - results + at), at});
+  return links;
+}
+
+}  // namespace
+
+constexpr Dialect dialect{
+    .role = operator_role,
+    .cost_rules = cost::onnx_rules,
+    .check = checks::check_onnx,
+    .permutation = permutation,
+    .window_terms =
+        [](const schema::Operator& /*op*/) {
+          return WindowTerms{"kernel_shape", "group"};
+        },
+    .body_links = body_links,
+    .stated_module = module_in_metadata,
+};
+
+}  // namespace onnxlens::analysis::onnx

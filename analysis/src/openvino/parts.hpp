@@ -1,0 +1,18 @@
+#pragma once
+
+#include "../dialect.hpp"
+
+// The parts of OpenVINO's `Dialect`.
+namespace onnxlens::analysis::openvino {
+
+Role layer_role(const schema::Operator& op);
+cost::OperatorRules layer_cost_rules(const schema::Operator& op, Role role);
+Result<Findings> check_ir(const schema::Model& model, const CheckOptions& options);
+
+/// An IR writes truth as "true" or "1", in any case.
+inline bool is_true(const std::optional<schema::Attribute>& attribute) {
+  return attribute && (attribute->integer == 1 || attribute->text == "true" || attribute->text == "True" ||
+                       attribute->text == "TRUE");
+}
+
+}  // namespace onnxlens::analysis::openvino

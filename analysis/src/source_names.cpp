@@ -1,0 +1,54 @@
+#include "source_names.hpp"
+
+#include <onnxlens/wire/parse.hpp>
+
+namespace onnxlens::analysis {
+
+SourceNames::SourceNames(const schema::Model& model) {
+  const schema::Wiring& wiring = model.wiring();
+  names_.reserve(model.nodes().size() + wiring.values().size());
+  // The first meaning of a name stays, so the surest come first.
+  for (const NodeId id : model.nodes()) {
+    if (const std::string_view name = model.node(id).name; !name.empty()) names_.try_emplace(name, Match{id});
+  }
+  for (const ValueId id : wiring.values())
+    names_.try_emplace(wiring.value(id).name, Match{wiring.value(id).producer, id});
+  for (const NodeId id : model.nodes()) add_layer_names(model, id);
+}
+
+void SourceNames::add_layer_names(const schema::Model& model, NodeId node) {
+  const auto add = [&](std::string name) {
+    names_.try_emplace(made_names_.emplace_back(std::move(name)), Match{node});
+  };
+  if (const std::optional<schema::LayerNotes> notes = model.source().layer_notes(node)) {
+    for (const std::string_view source : notes->sources) names_.try_emplace(source, Match{node});
+    for (const DeclarationId output : notes->outputs) {
+      for (std::string& name : model.source().other_names(output)) add(std::move(name));
+    }
+  } else if (model.node(node).name.empty()) {
+    // ONNX Runtime calls a nameless node by its operator and its place.
+    const std::string_view op = model.op(node).name.substr(0, 100);
+    const std::uint32_t place = model.graph(model.graph_of(node)).nodes.position(node);
+    add(concat(op, '_', place));
+  }
+}
+
+SourceNames::Match SourceNames::find_exact(std::string_view name) const {
+  const auto found = names_.find(name);
+  return found == names_.end() ? Match{} : Match{found->second.node, found->second.value, true};
+}
+
+SourceNames::Match SourceNames::find(std::string_view name) const {
+  if (const Match exact = find_exact(name)) return exact;
+  for (int tails = 0; tails < 4; ++tails) {
+    const std::size_t cut = name.find_last_of("/_");
+    if (cut == std::string_view::npos) break;
+    // "Conv_1" is another node than "Conv", but "Conv/Reshape_1" comes from that one.
+    const bool is_number = wire::parse_number<std::uint64_t>(name.substr(cut + 1)).has_value();
+    name = name.substr(0, cut);
+    if (const Match match = is_number ? Match{} : find_exact(name)) return {match.node, match.value};
+  }
+  return {};
+}
+
+}  // namespace onnxlens::analysis
