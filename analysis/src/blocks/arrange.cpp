@@ -115,14 +115,6 @@ class Arranger {
   BlockList thin_out(BlockList list) {
     if (list.size() > 8) list = by_resolution(list);
     if (list.size() > 4) list = fold_similar(tree_, list);
-    for (const BlockId id : list) {
-      if (blocks_[id].kind != BlockKind::similar) continue;
-      const BlockId rest = blocks_[id].children.back();
-      if (blocks_[rest].kind != BlockKind::similar || blocks_[rest].children.size() <= 4 * crowd) continue;
-      BlockList parts = at_narrow_places(blocks_[rest].children);
-      tree_[rest].children = std::move(parts);
-      tree_[rest].kind = BlockKind::group;
-    }
     return at_narrow_places(std::move(list));
   }
 

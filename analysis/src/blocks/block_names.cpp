@@ -94,8 +94,10 @@ void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallie
 }
 
 std::size_t member_count(const Blocks& blocks, const Block& run) {
-  const Block& rest = blocks[run.children.back()];
-  return run.children.size() == 2 && rest.kind == BlockKind::similar ? 1 + rest.children.size() : run.children.size();
+  std::size_t count = 0;
+  for (const BlockId child : run.children)
+    count += blocks[child].kind == BlockKind::similar ? member_count(blocks, blocks[child]) : 1;
+  return count;
 }
 
 std::string dotted(std::string_view module) {

@@ -35,7 +35,9 @@ Part part_of_group(const Blocks& blocks, const Block& block) {
   if (block.idiom == Idiom::gate) return Part::gate;
   if (block.idiom == Idiom::none && block.kind == BlockKind::group &&
       blocks[block.children.back()].role == Role::attention && is_one_box(blocks[block.children.back()])) {
-    return has_child(blocks, block, is_linear) ? Part::projected_attention : Part::attention;
+    // With just the keys and values inside, the query's projection comes before.
+    const auto linears = std::ranges::count_if(block.children, [&](BlockId child) { return is_linear(blocks[child]); });
+    return linears == 0 || linears == 2 ? Part::attention : Part::projected_attention;
   }
   if (block.idiom != Idiom::residual) return Part::other;
   if (has_child(blocks, block, [](const Block& child) { return child.idiom == Idiom::attention; }))
@@ -79,15 +81,26 @@ std::size_t match_length(const Blocks& blocks, const Sequence& sequence, std::sp
 
 /// Adds plumbing to the block beside it, or returns none if that would blur a block of another kind.
 BlockId tuck_into(BlockTree& tree, BlockId host, BlockList plumbing, bool at_front) {
-  const Idiom idiom = tree[host].idiom;
-  if (idiom == Idiom::attention || idiom == Idiom::mlp || idiom == Idiom::gated_mlp) {
-    tree.adopt(host, plumbing.size() == 1 ? plumbing[0] : tree.add(BlockKind::fused, Idiom::none, std::move(plumbing)),
-               at_front);
-    return host;
+  if (is_one_box(tree[host])) {
+    plumbing.insert(at_front ? plumbing.end() : plumbing.begin(), host);
+    return tree.add(BlockKind::fused, Idiom::none, std::move(plumbing));
   }
-  if (!is_one_box(tree[host])) return no<BlockId>;
-  plumbing.insert(at_front ? plumbing.end() : plumbing.begin(), host);
-  return tree.add(BlockKind::fused, Idiom::none, std::move(plumbing));
+  if (tree[host].kind != BlockKind::group) return no<BlockId>;
+  // A group's last child gives its output. Its first need not be the only one to read its input.
+  BlockList children = tree[host].children;
+  const Idiom idiom = tree[host].idiom;
+  if (!at_front) {
+    children.back() = tuck_into(tree, children.back(), std::move(plumbing), false);
+    if (!exists(children.back())) return no<BlockId>;
+  } else if (idiom == Idiom::attention || idiom == Idiom::mlp || idiom == Idiom::gated_mlp) {
+    children.insert(children.begin(),
+                    plumbing.size() == 1 ? plumbing[0] : tree.add(BlockKind::fused, Idiom::none, std::move(plumbing)));
+  } else {
+    return no<BlockId>;
+  }
+  const BlockId grown = tree.add(BlockKind::group, idiom, std::move(children));
+  if (tree.is_loose(host)) tree.loosen(grown);
+  return grown;
 }
 
 /// A reshape or a cast is not worth a box in a figure: it joins the block before it, else the one after.

@@ -131,6 +131,19 @@ BlockList fold_runs(BlockTree& tree, std::span<const BlockId> list, std::span<co
   return folded;
 }
 
+/// A run that is too long to open is made of shorter runs.
+BlockId gather_similar(BlockTree& tree, std::span<const BlockId> members) {
+  if (members.size() <= tree.most_children())
+    return tree.add(BlockKind::similar, Idiom::none, {members.begin(), members.end()});
+  const std::size_t pieces = tree.most_children() / 2;
+  BlockList runs;
+  for (std::size_t piece = pieces; piece > 0; --piece) {
+    runs.push_back(gather_similar(tree, members.first(members.size() / piece)));
+    members = members.subspan(members.size() / piece);
+  }
+  return tree.add(BlockKind::similar, Idiom::none, std::move(runs));
+}
+
 }  // namespace
 
 BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tidy& tidy) {
@@ -162,7 +175,7 @@ BlockList fold_similar(BlockTree& tree, std::span<const BlockId> list) {
   const Tidy keep = [](std::span<const BlockId> part) { return BlockList(part.begin(), part.end()); };
   // The first stands apart, so that a picture can show one and leave the rest closed.
   return fold_runs(tree, list, runs, keep, [&](BlockList members) {
-    const BlockId rest = tree.add(BlockKind::similar, Idiom::none, {members.begin() + 1, members.end()});
+    const BlockId rest = gather_similar(tree, std::span{members}.subspan(1));
     return tree.add(BlockKind::similar, Idiom::none, {members[0], rest});
   });
 }

@@ -106,12 +106,6 @@ void BlockTree::fill(BlockId holder, BlockList inside) {
   (*this)[holder].children = std::move(inside);
 }
 
-void BlockTree::adopt(BlockId group, BlockId child, bool at_front) {
-  count_in(group, child);
-  BlockList& children = (*this)[group].children;
-  children.insert(at_front ? children.begin() : children.end(), child);
-}
-
 void BlockTree::finish(BlockList top) {
   blocks_.root_ = top.empty() ? blocks_.blocks_.add({.kind = BlockKind::group})
                               : add(BlockKind::group, Idiom::none, std::move(top));

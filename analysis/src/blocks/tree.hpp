@@ -31,8 +31,6 @@ class BlockTree {
   }
   /// Makes `inside` the children of a holder's block.
   void fill(BlockId holder, BlockList inside);
-  /// Adds a child at the front or the back of a group.
-  void adopt(BlockId group, BlockId child, bool at_front);
   /// Sets the root and every block's parent.
   void finish(BlockList top);
 

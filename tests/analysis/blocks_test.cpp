@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <onnxlens/analysis/block_names.hpp>
+#include <random>
+
+#include "support/models.hpp"
+#include "support/nets.hpp"
+
+namespace onnxlens::analysis::blocks_test {
+namespace {
+
+using test::Net;
+using Counts = std::vector<std::size_t>;
+
+struct Found {
+  Found(Net& net, const std::string& output) : model(test::open(net.graph.output(output))) {}
+
+  [[nodiscard]] std::size_t count(Idiom idiom) const {
+    std::size_t found = 0;
+    blocks.for_each_block(blocks.root(), [&](BlockId id) { found += blocks[id].idiom == idiom ? 1 : 0; });
+    return found;
+  }
+  /// How many copies each repeat has, parents first.
+  [[nodiscard]] Counts repeats() const {
+    Counts found;
+    blocks.for_each_block(blocks.root(), [&](BlockId id) {
+      if (blocks[id].kind == BlockKind::repeat) found.push_back(blocks[id].children.size());
+    });
+    return found;
+  }
+
+  schema::Model model;
+  Network network{model, *infer_shapes(model)};
+  Blocks blocks{network};
+};
+
+TEST_CASE("transformer layers without names fold, with the mask set aside") {
+  for (const std::size_t layers : {2, 3, 12}) {
+    Net net;
+    std::string x = net.input("x", {1, 8, 16});
+    const std::string mask = net.op("Mul", {net.input("mask", {1, 1, 8}), net.number(-1e4F)});
+    for (std::size_t at = 0; at < layers; ++at) x = net.layer(x, mask, 16);
+    const Found found{net, x};
+    CHECK(found.repeats() == Counts{layers});
+    CHECK(found.count(Idiom::attention_mask) == 1);
+    for (const Idiom idiom : {Idiom::transformer_layer, Idiom::attention, Idiom::mlp, Idiom::gelu})
+      CHECK(found.count(idiom) == layers);
+    CHECK(found.count(Idiom::rms_norm) == 2 * layers);
+  }
+}
+
+TEST_CASE("an encoder and a decoder that attends to it are two stacks") {
+  Net net;
+  std::string memory = net.input("source", {1, 8, 16});
+  std::string x = net.input("target", {1, 8, 16});
+  const std::string mask = net.input("mask", {1, 1, 8});
+  for (int at = 0; at < 4; ++at) memory = net.layer(memory, mask, 16);
+  memory = net.rms_norm(memory, 16);
+  for (int at = 0; at < 3; ++at) x = net.layer(x, mask, 16, memory);
+  CHECK(Found{net, x}.repeats() == Counts{4, 3});
+}
+
+TEST_CASE("blocks that differ in a width or an attribute are not copies") {
+  Net net;
+  std::string x = net.input("x", {1, 4, 8, 8});
+  for (int at = 0; at < 3; ++at) x = net.residual(x, 4, 2);
+  for (int at = 0; at < 2; ++at) x = net.residual(x, 4, 6);
+  for (int at = 0; at < 4; ++at) x = net.residual(x, 4, 6, 2);
+  CHECK(Found{net, x}.repeats() == Counts{3, 2, 4});
+}
+
+TEST_CASE("the same operators wired otherwise are not copies") {
+  Net net;
+  std::string x = net.input("x", {1, 4, 8, 8});
+  x = net.op("Sub", {net.conv(x, 4, 4), x});
+  x = net.op("Sub", {x, net.conv(x, 4, 4)});
+  CHECK(Found{net, x}.repeats().empty());
+}
+
+TEST_CASE("experts side by side fold inside the layers that fold") {
+  Net net;
+  std::string x = net.input("x", {1, 8});
+  for (int layer = 0; layer < 2; ++layer) {
+    edit::Names experts;
+    for (int expert = 0; expert < 5; ++expert)
+      experts.push_back(net.linear(net.op("Relu", {net.linear(x, 8, 32)}), 32, 8));
+    x = net.op("Sum", experts);
+  }
+  CHECK(Found{net, x}.repeats() == Counts{2, 5, 5});
+}
+
+TEST_CASE("an idiom is named only if its constants are right and its inside is private") {
+  Net wrong;
+  CHECK(Found{wrong, wrong.gelu(wrong.input("x", {4}), 0.25F)}.count(Idiom::gelu) == 0);
+
+  Net shared;
+  const std::string x = shared.input("x", {4});
+  const std::string gate = shared.op("Sigmoid", {x});
+  CHECK(Found{shared, shared.op("Sub", {shared.op("Mul", {x, gate}), gate})}.count(Idiom::silu) == 0);
+}
+
+TEST_CASE("a block is found by its module, with either separator") {
+  Net net;
+  std::string x = net.input("x", {1, 4, 8, 8});
+  for (int at = 0; at < 12; ++at) {
+    net.module = "/body/layer." + std::to_string(at);
+    x = net.residual(x, 4, 2);
+  }
+  const Found found{net, x};
+  const std::vector<BlockId> named = find_blocks(found.blocks, "body.layer.1");
+  REQUIRE(named.size() == 1);
+  CHECK(found.blocks.nodes(named[0]) == std::vector{NodeId{5}, NodeId{6}, NodeId{7}, NodeId{8}, NodeId{9}});
+  CHECK(find_block(found.blocks, "head").error().kind == ErrorKind::usage);
+}
+
+TEST_CASE("in random graphs each vertex is in the tree once, and twins have one operator") {
+  for (std::uint32_t seed = 0; seed < 150; ++seed) {
+    std::mt19937 random{seed};
+    Net net;
+    edit::Names values{net.input("x", {1, 4})};
+    const auto recent = [&] {
+      return values[values.size() - 1 - random() % std::min<std::size_t>(values.size(), 1 + seed % 9)];
+    };
+    for (int step = 0; step < 80; ++step) {
+      const std::string a = recent();
+      const std::string b = recent();
+      const auto choice = random() % 4;
+      values.push_back(choice == 0 ? net.op("Add", {a, b}) : choice == 1 ? net.op("Relu", {a}) : net.linear(a, 4, 4));
+    }
+    const Found found{net, values.back()};
+    const DataGraph& graph = found.network.graph();
+    IdVector<VertexId, int> times(graph.vertices().size());
+    found.blocks.for_each_vertex(found.blocks.root(), [&](VertexId id) { ++times[id]; });
+    CHECK(std::ranges::all_of(graph.vertices(),
+                              [&](VertexId id) { return times[id] == (exists(graph[id].node) ? 1 : 0); }));
+    found.blocks.for_each_block(found.blocks.root(), [&](BlockId id) {
+      if (found.blocks[id].kind != BlockKind::repeat) return;
+      for (const auto& [vertex, twin] : found.blocks.twins(id)) CHECK(graph[vertex].role == graph[twin].role);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace onnxlens::analysis::blocks_test
