@@ -5,16 +5,14 @@
 namespace onnxlens::cli {
 
 extern const CommandEntry info_command;
+extern const CommandEntry draw_command;
 extern const CommandEntry nodes_command;
 extern const CommandEntry weights_command;
 extern const CommandEntry check_command;
 
 std::span<const CommandEntry* const> all_commands() {
   static constexpr std::array entries{
-      &info_command,
-      &nodes_command,
-      &weights_command,
-      &check_command,
+      &info_command, &draw_command, &nodes_command, &weights_command, &check_command,
   };
   return entries;
 }

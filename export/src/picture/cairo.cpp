@@ -139,10 +139,11 @@ class CairoCanvas final : public Canvas {
   }
 
   void path(std::span<const Step> steps, const Pen& pen) override {
-    Point at = steps[0].to;
-    c_.cairo_move_to(pen_, at.x, at.y);
-    for (const auto& [to, corner] : steps.subspan(1)) {
-      if (corner) {  // Cairo has only cubic curves.
+    Point at;
+    for (const auto& [to, corner, jump] : steps) {
+      if (jump) {
+        c_.cairo_move_to(pen_, to.x, to.y);
+      } else if (corner) {  // Cairo has only cubic curves.
         c_.cairo_curve_to(pen_, (at.x + 2 * corner->x) / 3, (at.y + 2 * corner->y) / 3, (to.x + 2 * corner->x) / 3,
                           (to.y + 2 * corner->y) / 3, to.x, to.y);
       } else {

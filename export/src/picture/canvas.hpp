@@ -24,6 +24,7 @@ struct Pen {
 struct Step {
   Point to;
   std::optional<Point> corner{};
+  bool jump = false;  ///< Lifts the pen.
 };
 
 enum class Align : std::uint8_t { left, centre, right };
@@ -41,7 +42,7 @@ class Canvas {
   virtual void end_part() = 0;
 
   virtual void rectangle(const Rect& rect, double radius, const Pen& pen) = 0;
-  /// The first step is where it starts. A path with a fill is closed.
+  /// The first step is a jump. A path with a fill is closed.
   virtual void path(std::span<const Step> steps, const Pen& pen) = 0;
   /// `at` is on the baseline.
   virtual void text(std::string_view text, Point at, Align align, const Font& font, Color color) = 0;

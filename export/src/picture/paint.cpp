@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "bounds.hpp"
 #include "canvas.hpp"
 
 namespace onnxlens::exporter::picture {
@@ -24,12 +25,7 @@ Rect grown(const Rect& rect, double by) {
   return {rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by};
 }
 
-Rect bounds_of(const Route& route) {
-  const auto [left, right] = std::ranges::minmax(route.points, {}, &Point::x);
-  const auto [top, bottom] = std::ranges::minmax(route.points, {}, &Point::y);
-  return grown({left.x, top.y, right.x - left.x, bottom.y - top.y},
-               2 * text_gap + route.label.width + route.label.height);
-}
+Step jump_to(Point point) { return {.to = point, .jump = true}; }
 
 /// The baseline that centres capitals on `y`.
 double baseline(double y, const Font& font) { return y + 0.35 * font.size; }
@@ -52,8 +48,7 @@ class Painter {
       inner[id] = exists(parent) && !inner[parent];
       if (holds[id]) as_part(id, [&] { paint_frame(diagram_.boxes[id], layout_.boxes[id], inner[id]); });
     }
-    for (std::size_t edge = 0; edge < diagram_.edges.size(); ++edge)
-      paint_edge(diagram_.edges[edge], layout_.routes[edge]);
+    paint_edges();
     for (const BoxId id : diagram_.boxes.ids())
       if (!holds[id]) as_part(id, [&] { paint_box(id); });
     paint_legend();
@@ -121,7 +116,8 @@ class Painter {
   /// Plus and times are drawn, because fonts do not put them in the middle.
   void paint_symbol(std::string_view symbol, Point at, Color color) {
     const auto stroke = [&](double x, double y) {
-      canvas_.path(std::array{Step{{at.x - x, at.y - y}}, Step{{at.x + x, at.y + y}}}, {.stroke = color, .width = 1.2});
+      canvas_.path(std::array{jump_to({at.x - x, at.y - y}), Step{{at.x + x, at.y + y}}},
+                   {.stroke = color, .width = 1.2});
     };
     if (symbol == "+") {
       stroke(4.5, 0);
@@ -151,28 +147,59 @@ class Painter {
       write(line, {x, y += small_font.line}, Align::centre, small_font, swatch.small_text);
   }
 
-  void paint_edge(const Edge& edge, const Route& route) {
-    if (route.points.size() < 2 || !canvas_.begin_part(bounds_of(route), no<BoxId>, edge.tooltip)) return;
-    const bool arrow = shape_of(diagram_.boxes[edge.to]) != Shape::dot;
-    const Point before = route.points[route.points.size() - 2];
-    const Point tip = route.points.back();
-    const Point base = towards(tip, before, arrow ? arrow_length : 0);
-    trace(route.points, base);
-    canvas_.path(steps_, {.stroke = theme_.line, .dashed = edge.kind == EdgeKind::side});
-    if (arrow) {
-      const double x = (tip.y - base.y) * arrow_half_width / arrow_length;
-      const double y = (tip.x - base.x) * arrow_half_width / arrow_length;
-      canvas_.path(std::array{Step{tip}, Step{{base.x + x, base.y + y}}, Step{{base.x - x, base.y - y}}},
-                   {.fill = theme_.line});
+  /// The edges of one tensor are one stroke. Strokes on top of each other would look bolder.
+  void paint_edges() {
+    std::vector<std::size_t> order;
+    for (std::size_t edge = 0; edge < diagram_.edges.size(); ++edge)
+      if (layout_.routes[edge].points.size() >= 2) order.push_back(edge);
+    const auto key = [&](std::size_t at) {
+      const Edge& edge = diagram_.edges[at];
+      return std::tuple{edge.from, edge.kind == EdgeKind::side, std::string_view{edge.tooltip}};
+    };
+    std::ranges::stable_sort(order, {}, key);
+    for (auto first = order.begin(); first != order.end();) {
+      const auto end = std::find_if(first, order.end(), [&](std::size_t edge) { return key(edge) != key(*first); });
+      paint_stroke({first, end});
+      first = end;
     }
-    if (route.label.width > 0)
-      write(edge.label, {route.label.x, route.label.centre().y}, Align::left, small_font, theme_.small_text);
+  }
+
+  void paint_stroke(std::span<const std::size_t> edges) {
+    Bounds bounds;
+    for (const std::size_t edge : edges) {
+      for (const Point& point : layout_.routes[edge].points) bounds.add({point.x, point.y});
+      if (layout_.routes[edge].label.width > 0) bounds.add(layout_.routes[edge].label);
+    }
+    const Edge& first = diagram_.edges[edges[0]];
+    if (!canvas_.begin_part(grown(bounds.rect(), arrow_length), no<BoxId>, first.tooltip)) return;
+    steps_.clear();
+    arrows_.clear();
+    for (const std::size_t at : edges) {
+      const Edge& edge = diagram_.edges[at];
+      const Route& route = layout_.routes[at];
+      const bool arrow = shape_of(diagram_.boxes[edge.to]) != Shape::dot;
+      trace(route.points, arrow ? add_arrow(route.points) : route.points.back());
+      if (route.label.width > 0)
+        write(edge.label, {route.label.x, route.label.centre().y}, Align::left, small_font, theme_.small_text);
+    }
+    canvas_.path(steps_, {.stroke = theme_.line, .dashed = first.kind == EdgeKind::side});
+    if (!arrows_.empty()) canvas_.path(arrows_, {.fill = theme_.line});
     canvas_.end_part();
+  }
+
+  /// Returns where the line meets the arrow.
+  Point add_arrow(std::span<const Point> points) {
+    const Point tip = points.back();
+    const Point base = towards(tip, points[points.size() - 2], arrow_length);
+    const double x = (tip.y - base.y) * arrow_half_width / arrow_length;
+    const double y = (tip.x - base.x) * arrow_half_width / arrow_length;
+    arrows_.insert(arrows_.end(), {jump_to(tip), {{base.x + x, base.y + y}}, {{base.x - x, base.y - y}}});
+    return base;
   }
 
   /// Rounds the corners of a line that stops at `end`.
   void trace(std::span<const Point> points, Point end) {
-    steps_.assign(1, {points[0]});
+    steps_.push_back(jump_to(points[0]));
     for (std::size_t at = 1; at + 1 < points.size(); ++at) {
       const Point corner = points[at];
       const bool last = at + 2 == points.size();
@@ -202,6 +229,7 @@ class Painter {
   const Theme& theme_;
   Canvas& canvas_;
   std::vector<Step> steps_;
+  std::vector<Step> arrows_;
 };
 
 }  // namespace

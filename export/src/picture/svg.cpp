@@ -48,8 +48,9 @@ class SvgCanvas final : public Canvas {
   }
 
   void path(std::span<const Step> steps, const Pen& pen) override {
-    put("<path d=\"M", steps[0].to);
-    for (const Step& step : steps.subspan(1)) step.corner ? put('Q', *step.corner, ' ', step.to) : put('L', step.to);
+    put("<path d=\"");
+    for (const Step& step : steps)
+      step.corner ? put('Q', *step.corner, ' ', step.to) : put(step.jump ? 'M' : 'L', step.to);
     put(pen.fill ? "Z\"" : "\"");
     finish_shape(pen);
   }

@@ -51,10 +51,8 @@ class LaneMaker {
       const Index end = end_of(links[at]).rank;
       for (Index rank = layers_.vertices[upper].rank + 1; rank < end; ++rank) {
         const Index lane = add_lane(frame_for(source, bundles_[at], rank, end), rank);
-        layers_.hops.push_back({upper, lane,
-                                bundles_[at].main ? main_weight
-                                : upper == source ? turn_weight
-                                                  : lane_weight});
+        const Index weight = upper != source ? lane_weight : at == 0 ? chain_weight : turn_weight;
+        layers_.hops.push_back({upper, lane, bundles_[at].main ? main_weight : weight});
         upper = lane;
       }
       layers_.hops.push_back({upper, link.lower, last_weight(link, upper != source), links[at]});

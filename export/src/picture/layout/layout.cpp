@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <onnxlens/export/colors.hpp>
 
+#include "../bounds.hpp"
 #include "../metrics.hpp"
 #include "layers.hpp"
 
@@ -28,15 +28,9 @@ void for_each_part(Layout& layout, Use use) {
 }
 
 Rect bounds_of(Layout& layout) {
-  if (layout.boxes.empty()) return {};
-  constexpr double huge = std::numeric_limits<double>::max();
-  Point least{huge, huge};
-  Point most{-huge, -huge};
-  for_each_part(layout, [&](const Rect& part) {
-    least = {std::min(least.x, part.x), std::min(least.y, part.y)};
-    most = {std::max(most.x, part.right()), std::max(most.y, part.bottom())};
-  });
-  return {least.x, least.y, most.x - least.x, most.y - least.y};
+  Bounds bounds;
+  for_each_part(layout, [&](const Rect& part) { bounds.add(part); });
+  return layout.boxes.empty() ? Rect{} : bounds.rect();
 }
 
 /// Puts the entries in centred lines from `top` on, and returns where they end.

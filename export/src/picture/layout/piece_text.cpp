@@ -99,9 +99,11 @@ class PieceWriter {
     }
   }
 
+  /// Without a weight, it only ties two parts together.
   void write_edge(Index upper, Index lower, Index weight) {
     append(text_, upper, "->", lower);
-    if (weight > 1) append(text_, "[weight=", weight, ']');
+    // Dot pulls the sides of a cluster together with a weight of 128, and straight lines matter more.
+    if (weight > 0) append(text_, "[weight=", 64 * weight, ']');
     text_ += '\n';
     const Index a = top_of(upper);
     const Index b = top_of(lower);
@@ -130,7 +132,7 @@ class PieceWriter {
         const auto shared = [&](Index other) { return layers_.common_frame(frame_of(other), frame_of(node)); };
         for (Index other = nearest; other < row_starts_[row]; ++other)
           if (shared(other) >= shared(nearest)) nearest = other;
-        write_edge(nearest, node, 1);
+        write_edge(nearest, node, 0);
       }
     }
   }
