@@ -18,4 +18,12 @@ endfunction()
 onnxlens_test(wire onnxlens::wire)
 onnxlens_test(schema onnxlens::formats onnxlens::builder)
 onnxlens_test(analysis onnxlens::analysis onnxlens::builder)
+onnxlens_test(edit onnxlens::edit)
 onnxlens_test(export onnxlens::picture onnxlens::builder)
+
+# Each example of the builder must compile, run and write a valid model.
+foreach(example build_relu build_conv)
+  add_executable(${example} ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
+  target_link_libraries(${example} PRIVATE onnxlens::builder)
+  add_test(NAME ${example} COMMAND sh -c "\"$0\" - | \"$1\" check --full -" $<TARGET_FILE:${example}> $<TARGET_FILE:onnxlens>)
+endforeach()

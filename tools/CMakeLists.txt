@@ -3,6 +3,6 @@ find_package(CLI11 REQUIRED)
 add_executable(onnxlens)
 onnxlens_sources(onnxlens cli)
 target_compile_definitions(onnxlens PRIVATE ONNXLENS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(onnxlens PRIVATE onnxlens::formats onnxlens::picture CLI11::CLI11)
+target_link_libraries(onnxlens PRIVATE onnxlens::edit onnxlens::formats onnxlens::picture CLI11::CLI11)
 # Loading the shared C++ library would take longer than summarising a model does.
 target_link_options(onnxlens PRIVATE $<$<CONFIG:Release>:-static-libstdc++ -static-libgcc>)

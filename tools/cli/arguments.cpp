@@ -41,6 +41,8 @@ std::string overview() {
 
 }  // namespace
 
+void Flags::appendix(const std::string& text) { app_.footer(concat(text, '\n', app_.get_footer())); }
+
 void Flags::add(const char* name, bool& target, const char* help) {
   app_.add_flag(name, target, help)->group(section_);
 }
@@ -61,8 +63,19 @@ void Flags::add(const char* name, const char* value, double& target, const char*
   add_option(app_, section_, name, value, target, help)->check(CLI::PositiveNumber);
 }
 
+void Flags::add(const char* name, const char* value, std::optional<std::string>& target, const char* help) {
+  app_.add_option_function<std::string>(
+          name, [&target](const std::string& text) { target = text; }, help)
+      ->option_text(value)
+      ->group(section_);
+}
+
 void Flags::list(const char* name, const char* value, std::vector<std::string>& target, const char* help) {
   add_option(app_, section_, name, value, target, help)->allow_extra_args(false)->delimiter(',');
+}
+
+void Flags::several(const char* name, const char* value, std::vector<std::string>& target, const char* help) {
+  add_option(app_, section_, name, value, target, help)->allow_extra_args();
 }
 
 void Flags::choice(const char* name, const std::vector<std::string>& choices, std::string& target, const char* help) {

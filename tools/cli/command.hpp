@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,14 +29,21 @@ class Flags {
   /// Starts a section of the help.
   void section(std::string title) { section_ = std::move(title); }
 
+  /// Adds text to the end of the help.
+  void appendix(const std::string& text);
+
   void add(const char* name, bool& target, const char* help);
   void add(const char* name, const char* value, std::string& target, const char* help);
+  /// For a flag whose value may be empty.
+  void add(const char* name, const char* value, std::optional<std::string>& target, const char* help);
   /// A flag may be repeated, with one value each time.
   void add(const char* name, const char* value, std::vector<std::string>& target, const char* help);
   void add(const char* name, const char* value, std::uint32_t& target, const char* help,
            std::uint32_t most = UINT32_MAX);
   /// A flag that may be repeated, and whose values may also be joined by commas.
   void list(const char* name, const char* value, std::vector<std::string>& target, const char* help);
+  /// A flag that may be repeated, or followed by several values.
+  void several(const char* name, const char* value, std::vector<std::string>& target, const char* help);
   /// Takes positive numbers.
   void add(const char* name, const char* value, double& target, const char* help);
   /// Takes one of `choices`, in any letter case.

@@ -9,10 +9,15 @@ extern const CommandEntry draw_command;
 extern const CommandEntry nodes_command;
 extern const CommandEntry weights_command;
 extern const CommandEntry check_command;
+extern const CommandEntry edit_command;
+extern const CommandEntry extract_command;
+extern const CommandEntry merge_command;
+extern const CommandEntry simplify_command;
 
 std::span<const CommandEntry* const> all_commands() {
   static constexpr std::array entries{
-      &info_command, &draw_command, &nodes_command, &weights_command, &check_command,
+      &info_command, &draw_command,    &nodes_command, &weights_command,  &check_command,
+      &edit_command, &extract_command, &merge_command, &simplify_command,
   };
   return entries;
 }

@@ -169,6 +169,26 @@ AttributeSpec::AttributeSpec(std::string_view name, const TypeSpec& value)
 AttributeSpec::AttributeSpec(std::string_view name, const GraphBuilder& value)
     : message(attribute_head(name, AttributeKind::graph).message(proto::attribute::g, value.message())) {}
 
+AttributeSpec::AttributeSpec(std::string_view name, const std::vector<TensorSpec>& values)
+    : message(attribute_head(name, AttributeKind::tensors)) {
+  for (const TensorSpec& value : values) message.message(proto::attribute::tensors, value.message);
+}
+
+AttributeSpec::AttributeSpec(std::string_view name, const std::vector<SparseSpec>& values)
+    : message(attribute_head(name, AttributeKind::sparse_tensors)) {
+  for (const SparseSpec& value : values) message.message(proto::attribute::sparse_tensors, value.message);
+}
+
+AttributeSpec::AttributeSpec(std::string_view name, const std::vector<TypeSpec>& values)
+    : message(attribute_head(name, AttributeKind::types)) {
+  for (const TypeSpec& value : values) message.message(proto::attribute::type_protos, value.message);
+}
+
+AttributeSpec::AttributeSpec(std::string_view name, const std::vector<GraphBuilder>& values)
+    : message(attribute_head(name, AttributeKind::graphs)) {
+  for (const GraphBuilder& value : values) message.message(proto::attribute::graphs, value.message());
+}
+
 GraphBuilder::GraphBuilder(std::string_view name) { message_.text(proto::graph::name, name); }
 
 GraphBuilder& GraphBuilder::input(std::string_view name, const TypeSpec& type) {

@@ -72,6 +72,10 @@ struct AttributeSpec {
   AttributeSpec(std::string_view name, const SparseSpec& value);
   AttributeSpec(std::string_view name, const TypeSpec& value);
   AttributeSpec(std::string_view name, const GraphBuilder& value);
+  AttributeSpec(std::string_view name, const std::vector<TensorSpec>& values);
+  AttributeSpec(std::string_view name, const std::vector<SparseSpec>& values);
+  AttributeSpec(std::string_view name, const std::vector<TypeSpec>& values);
+  AttributeSpec(std::string_view name, const std::vector<GraphBuilder>& values);
   explicit AttributeSpec(wire::Writer encoded) : message(std::move(encoded)) {}
 
   wire::Writer message;

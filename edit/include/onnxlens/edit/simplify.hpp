@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <onnxlens/edit/plan.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace onnxlens::edit {
+
+struct PassInfo {
+  std::string_view name;
+  std::string_view summary;
+};
+
+/// In the order in which they run.
+std::vector<PassInfo> all_passes();
+
+struct SimplifyOptions {
+  std::vector<std::string> passes{};  ///< Empty means all.
+  std::vector<std::string> skip{};
+};
+
+/// A count before and after. Nodes are counted in all graphs and functions.
+struct Tally {
+  std::string name;
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
+};
+
+struct PassCount {
+  std::string_view name;
+  std::uint64_t rewrites = 0;
+};
+
+struct Simplified {
+  std::vector<PassCount> passes;  ///< Those that changed something.
+  std::vector<Tally> operators;   ///< Those whose count changed, the largest fall first.
+  Tally nodes{"nodes"};
+  Tally initializers{"initializers"};
+  Tally bytes{"bytes"};  ///< With external data.
+};
+
+/// Rewrites the graphs until no pass applies. The result computes the same, but for rounding, on every input
+/// that the model runs on; it has the same inputs and outputs, and is no larger. Fails with `usage` for an
+/// unknown pass, and with `failed` for a graph that has a cycle or a name that is undefined or written twice.
+Result<Simplified> simplify(Plan& plan, const SimplifyOptions& options = {});
+
+}  // namespace onnxlens::edit

@@ -1,0 +1,101 @@
+#include "destination.hpp"
+
+#include <algorithm>
+#include <onnxlens/wire/file.hpp>
+#include <utility>
+
+namespace onnxlens::edit {
+namespace {
+
+/// For the parts of a model that are not indexed.
+bool holds_external_tensor(wire::ByteSpan message, const wire::MessageType& type) {
+  for (wire::Reader reader{message}; reader.next();) {
+    if (&type == &proto::tensor::message && reader.tag() == proto::tensor::data_location && reader.int32() == 1)
+      return true;
+    const wire::FieldType* const field = type.find(reader.tag());
+    if (field != nullptr && field->message != nullptr && holds_external_tensor(reader.bytes(), *field->message))
+      return true;
+  }
+  return false;
+}
+
+bool trains_on_external_data(const schema::Model& model) {
+  bool found = false;
+  for_each_field(model.file().text(), proto::model::training_info, [&](std::string_view step) {
+    found |= holds_external_tensor(wire::as_bytes(step), proto::training_info::message);
+  });
+  return found;
+}
+
+/// Readers refuse a location that starts with a dot, or has two in a row.
+std::string plain_file_name(std::string_view path) {
+  std::string name;
+  for (const char c : path.substr(path.rfind('/') + 1, 200)) {
+    if (c != '.' || (!name.empty() && name.back() != '.')) name += c;
+  }
+  if (name.ends_with('.')) name.pop_back();
+  return name.empty() ? "model" : name;
+}
+
+}  // namespace
+
+Destination::Destination(const PlanState& plan, std::string path)
+    : plan_(plan), path_(std::move(path)), is_stream_(wire::is_stream(path_)) {
+  for (const schema::Model& source : plan.sources()) {
+    for (const TensorId id : source.tensors()) {
+      const schema::Tensor tensor = source.tensor(id);
+      if (tensor.storage == schema::Storage::external)
+        pointers_.try_emplace({tensor.external.location, &source.source()}, &source);
+    }
+  }
+}
+
+std::string Destination::path_of(std::string_view location) const {
+  return concat(std::string_view{path_}.substr(0, path_.rfind('/') + 1), location);
+}
+
+Status Destination::check() const {
+  for (const auto& [pointer, source] : pointers_) {
+    if (!is_stream_ && wire::is_same_file(path_, concat(source->external_files().folder(), '/', pointer.first)))
+      return Error{ErrorKind::usage, "is the model's external data, which would be lost"};
+  }
+  if (trains_on_external_data(plan_.current()) &&
+      (is_stream_ || !wire::is_same_file(wire::folder_of(path_), plan_.source().external_files().folder())))
+    return Error{ErrorKind::usage, "the training information has external data, so the model must stay in its folder"};
+  return done;
+}
+
+Status Destination::check_takes_data() const {
+  if (is_stream_)
+    return Error{ErrorKind::usage, "has no folder for the external data that the model needs; name a file"};
+  const Result<std::string> real = wire::real_path(path_);
+  if (real && !wire::is_same_file(wire::folder_of(*real), wire::folder_of(path_)))
+    return Error{ErrorKind::usage,
+                 "is a link to another folder, so new external data has no one place; name a new file"};
+  return done;
+}
+
+bool Destination::reaches(const schema::Model& origin, std::string_view location) {
+  const auto [entry, is_new] = reached_.try_emplace({location, &origin.source()}, false);
+  if (is_new && !is_stream_) {
+    entry->second = wire::is_same_file(path_of(location), concat(origin.external_files().folder(), '/', location)) &&
+                    schema::ExternalFiles{path_, {}}.size(location).ok();
+  }
+  return entry->second;
+}
+
+bool Destination::is_free(std::string_view location) const {
+  return plain_file_name(location) == location && path_of(location) != path_ && !wire::is_name_taken(path_of(location));
+}
+
+std::string Destination::free_location(std::string_view ending) const {
+  const std::string stem = plain_file_name(path_);
+  for (unsigned number = 0;; ++number) {
+    std::string location = number == 0 ? concat(stem, '.', ending) : concat(stem, '.', number, '.', ending);
+    const auto pointer = pointers_.lower_bound({location, nullptr});
+    const bool pointed_to = pointer != pointers_.end() && pointer->first.first == location;
+    if (!pointed_to && !wire::is_name_taken(path_of(location))) return location;
+  }
+}
+
+}  // namespace onnxlens::edit

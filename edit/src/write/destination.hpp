@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <onnxlens/schema/model.hpp>
+#include <string>
+#include <string_view>
+
+#include "plan_state.hpp"
+
+namespace onnxlens::edit {
+
+/// The place that a model is written to, as its external data sees it.
+class Destination {
+ public:
+  Destination(const PlanState& plan, std::string path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Standard output, a pipe or a device: it has no folder.
+  [[nodiscard]] bool is_stream() const { return is_stream_; }
+  [[nodiscard]] std::string path_of(std::string_view location) const;
+
+  /// Whether a source has external data.
+  [[nodiscard]] bool has_pointers() const { return !pointers_.empty(); }
+
+  /// Fails if writing the model would destroy data, or cut its training information off from it.
+  [[nodiscard]] Status check() const;
+  /// Fails if a new data file would not be found by every path that leads to the model.
+  [[nodiscard]] Status check_takes_data() const;
+
+  /// Whether `location` leads from here to the same file as it does from `origin`.
+  bool reaches(const schema::Model& origin, std::string_view location);
+  /// Whether a new file may be given this location.
+  [[nodiscard]] bool is_free(std::string_view location) const;
+  /// The model's name with this ending, numbered if a file has that name or a source points to it.
+  [[nodiscard]] std::string free_location(std::string_view ending) const;
+
+ private:
+  /// A location that a source points to.
+  using Pointer = std::pair<std::string_view, const schema::Source*>;
+
+  const PlanState& plan_;
+  std::string path_;
+  bool is_stream_;
+  std::map<Pointer, const schema::Model*> pointers_;
+  std::map<Pointer, bool> reached_;
+};
+
+}  // namespace onnxlens::edit

@@ -1,0 +1,189 @@
+#include "rope.hpp"
+
+#include <algorithm>
+#include <onnxlens/schema/onnx_encoding.hpp>
+#include <utility>
+
+namespace onnxlens::edit {
+namespace {
+
+/// Gathers small writes, and cuts large ones into steps.
+class PacedOutput {
+ public:
+  explicit PacedOutput(const wire::File& file) : file_(file) {}
+
+  [[nodiscard]] bool ok() const { return status_.ok(); }
+
+  void write(std::string_view text) {
+    buffer_ += text;
+    if (buffer_.size() >= gathered) flush();
+  }
+
+  void write(const wire::Bytes& bytes) {
+    if (bytes.size() == 0) return;
+    if (bytes.size() < gathered / 8) {
+      write(bytes.text());
+      return bytes.done_with(bytes.span());
+    }
+    flush();
+    const auto step_at = [&](std::size_t at) { return bytes.span().subspan(at, std::min(step, bytes.size() - at)); };
+    bytes.will_read(step_at(0));
+    for (std::size_t at = 0; at < bytes.size() && ok(); at += step) {
+      if (at + step < bytes.size()) bytes.will_read(step_at(at + step));
+      send(wire::as_text(step_at(at)));
+      bytes.done_with(step_at(at));
+    }
+  }
+
+  Status finish() {
+    flush();
+    return status_;
+  }
+
+ private:
+  static constexpr std::size_t gathered = 256 << 10;
+  static constexpr std::size_t step = 2 << 20;
+
+  void flush() {
+    send(buffer_);
+    buffer_.clear();
+  }
+
+  /// The disk works while the rest is copied, which leaves little for the final sync.
+  void send(std::string_view text) {
+    if (ok()) status_ = file_.write(text);
+    unsynced_ += text.size();
+    if (unsynced_ < 4 * step) return;
+    file_.start_sync();
+    unsynced_ = 0;
+  }
+
+  const wire::File& file_;
+  std::string buffer_;
+  std::size_t unsynced_ = 0;
+  Status status_ = done;
+};
+
+/// Finds the targets by their addresses, so it needs no knowledge of the messages around them.
+class Splicer {
+ public:
+  using Write = std::function<void(std::size_t, Rope&)>;
+
+  Splicer(const schema::Model& model, std::span<const SpliceTarget> targets, const Write& write, Rope& rope)
+      : file_(model.file()), write_(write), rope_(rope) {
+    const schema::onnx::Encoding encoding = *schema::onnx::Encoding::of(model);
+    for (const SpliceTarget& target : targets) {
+      bool first = true;
+      for (const wire::ByteSpan part : encoding.tensor(target.tensor)) {
+        if (!part.empty()) parts_.push_back({part.data(), target.number, std::exchange(first, false)});
+      }
+    }
+    std::ranges::sort(parts_, {}, &Part::start);
+  }
+
+  void add_field(const wire::Reader& field) {
+    if (!holds_target(field.field())) return rope_.add(file_, field.field());
+    const Rope::OpenField open = rope_.open_field();
+    if (const Part& part = parts_[next_]; part.start == field.bytes().data()) {
+      if (part.first) write_(part.number, rope_);
+      ++next_;
+    } else {
+      add_message(field.bytes());
+    }
+    rope_.close_field(open, field.tag());
+  }
+
+ private:
+  /// Of a tensor that the file gives in several parts, the first gets everything.
+  struct Part {
+    const std::byte* start;
+    std::size_t number;
+    bool first;
+  };
+
+  [[nodiscard]] bool holds_target(wire::ByteSpan bytes) const {
+    return next_ < parts_.size() && parts_[next_].start < bytes.data() + bytes.size();
+  }
+
+  void add_message(wire::ByteSpan message) {
+    const std::byte* kept = message.data();
+    for (wire::Reader reader{message}; holds_target(message) && reader.next();) {
+      if (!holds_target(reader.field())) continue;
+      rope_.add(file_, {kept, reader.field().data()});
+      add_field(reader);
+      kept = reader.field().data() + reader.field().size();
+    }
+    rope_.add(file_, {kept, message.data() + message.size()});
+  }
+
+  const wire::Bytes& file_;
+  const Write& write_;
+  Rope& rope_;
+  std::vector<Part> parts_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+void Rope::add(std::string_view text) {
+  pieces_.back().text += text;
+  size_ += text.size();
+}
+
+void Rope::add(const wire::Bytes& file, wire::ByteSpan part) {
+  if (part.size() <= 2 * sizeof(Piece)) return add(wire::as_text(part));
+  pieces_.push_back({.view = file.slice(part)});
+  size_ += part.size();
+}
+
+void Rope::add(PayloadPtr payload) {
+  size_ += payload->bytes();
+  pieces_.push_back({.payload = std::move(payload)});
+}
+
+Rope::OpenField Rope::open_field() {
+  pieces_.emplace_back();
+  return {pieces_.size() - 2, size_};
+}
+
+void Rope::close_field(OpenField field, wire::Tag tag) {
+  const std::string header = wire::Writer{}.header(tag, size_ - field.size_before).take();
+  pieces_[field.piece].text += header;
+  size_ += header.size();
+}
+
+Status Rope::write_to(const wire::File& file) const {
+  PacedOutput output{file};
+  for (const Piece& piece : pieces_) {
+    output.write(piece.view);
+    if (piece.payload) {
+      const Result<wire::Bytes> elements = piece.payload->load();
+      if (!elements) return elements.error();
+      // The length is written already, so any other amount would corrupt the file.
+      if (elements->size() != piece.payload->bytes()) return Error{ErrorKind::failed, "a weight changed its size"};
+      output.write(*elements);
+    }
+    output.write(piece.text);
+    if (!output.ok()) break;
+  }
+  return output.finish();
+}
+
+std::string Rope::text() const {
+  std::string all;
+  all.reserve(size_);
+  for (const Piece& piece : pieces_) append(all, piece.view.text(), piece.text);
+  return all;
+}
+
+Rope splice(const schema::Model& model, std::span<const Replacement> header, std::span<const SpliceTarget> targets,
+            const std::function<void(std::size_t, Rope&)>& write) {
+  Rope rope;
+  Splicer splicer{model, targets, write, rope};
+  patch(
+      model.file().span(), header, [&](const wire::Reader& field) { splicer.add_field(field); },
+      [&](std::string_view fields) { rope.add(fields); });
+  return rope;
+}
+
+}  // namespace onnxlens::edit
