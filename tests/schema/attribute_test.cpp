@@ -13,13 +13,20 @@ TEST_CASE("each kind of attribute is known from its declared type or, as in IR 1
     std::string_view name;
   };
   const std::vector<Case> cases{
-      {1, fixed(2, 1), "float"},          {2, varint(3, 1), "int"},
-      {3, sized(4, ""), "string"},        {4, sized(5, ""), "tensor"},
-      {5, sized(6, ""), "graph"},         {6, fixed(7, 1), "floats"},
-      {7, varint(8, 1), "ints"},          {8, sized(9, ""), "strings"},
-      {9, sized(10, ""), "tensors"},      {10, sized(11, ""), "graphs"},
-      {11, sized(22, ""), "sparse_tensor"}, {12, sized(23, ""), "sparse_tensors"},
-      {13, sized(14, ""), "type_proto"},  {14, sized(15, ""), "type_protos"},
+      {1, fixed(2, 1), "float"},
+      {2, varint(3, 1), "int"},
+      {3, sized(4, ""), "string"},
+      {4, sized(5, ""), "tensor"},
+      {5, sized(6, ""), "graph"},
+      {6, fixed(7, 1), "floats"},
+      {7, varint(8, 1), "ints"},
+      {8, sized(9, ""), "strings"},
+      {9, sized(10, ""), "tensors"},
+      {10, sized(11, ""), "graphs"},
+      {11, sized(22, ""), "sparse_tensor"},
+      {12, sized(23, ""), "sparse_tensors"},
+      {13, sized(14, ""), "type_proto"},
+      {14, sized(15, ""), "type_protos"},
   };
   for (const Case& each : cases) {
     for (const std::string& encoded : {each.value, varint(20, each.declared), each.value + varint(20, each.declared)}) {

@@ -33,7 +33,8 @@ TEST_CASE("a fault is found in every kind of message, with its offset and path")
       {{25, 11, 5}, "functions[0].attribute_proto[0].t"},
       {{25, 12, 2}, "functions[0].value_info[0].type"},
       {{7, 1, 9}, "graph.node[0].metadata_props[0]"},
-      {{7, 1, 10, 2, 4, 2}, "graph.node[0].device_configurations[0].sharding_spec[0].sharded_dim[0].simple_sharding[0]"},
+      {{7, 1, 10, 2, 4, 2},
+       "graph.node[0].device_configurations[0].sharding_spec[0].sharded_dim[0].simple_sharding[0]"},
       {{7, 1, 5, 6, 1}, "graph.node[0].attribute[0].g.node[0]"},
       {{7, 1, 5, 15, 9}, "graph.node[0].attribute[0].type_protos[0].optional_type"},
       {{7, 1, 5, 22, 2}, "graph.node[0].attribute[0].sparse_tensor.indices"},
@@ -49,7 +50,8 @@ TEST_CASE("a fault is found in every kind of message, with its offset and path")
     std::string file(1, '\0');
     for (std::size_t at = each.fields.size(); at-- > 0;) file = sized(each.fields[at], file);
     file = varint(1, 8) + file;
-    CHECK(error_in(file) == Error{ErrorKind::malformed, "not a protobuf field", file.size() - 1, std::string{each.path}});
+    CHECK(error_in(file) ==
+          Error{ErrorKind::malformed, "not a protobuf field", file.size() - 1, std::string{each.path}});
   }
 }
 

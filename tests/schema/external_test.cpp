@@ -35,8 +35,16 @@ TEST_CASE("a location that leads elsewhere, to a hidden file or to no regular fi
   folder.link("model/out.bin", outside);
   folder.link("model/out", "../model-2");
   REQUIRE(::mkfifo((folder / "model/pipe").c_str(), 0600) == 0);
-  const std::vector<std::string> locations{outside,   "../model-2/w.bin", "data/../data/w.bin", ".hidden", "./.hidden",
-                                           "out.bin", "out/w.bin",        "pipe",               "data",    "",
+  const std::vector<std::string> locations{outside,
+                                           "../model-2/w.bin",
+                                           "data/../data/w.bin",
+                                           ".hidden",
+                                           "./.hidden",
+                                           "out.bin",
+                                           "out/w.bin",
+                                           "pipe",
+                                           "data",
+                                           "",
                                            std::string{"data/w.bin"} + '\0'};
   for (const std::string& location : locations) {
     CAPTURE(location);

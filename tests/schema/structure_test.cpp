@@ -59,11 +59,11 @@ TEST_CASE("unknown fields, groups and known numbers of another wire type are ski
 }
 
 TEST_CASE("a node keeps its omitted inputs, its remarks and the spelling of its domain") {
-  const schema::Model model = with_graph(
-      sized(1, node_of("Clip", sized(1, "x") + sized(2, "y") + sized(1, "") + sized(1, "max") + sized(3, "n") +
-                                   sized(6, "doc") + sized(7, "ai.onnx") + entry(9, "k", "v") +
-                                   sized(10, sized(1, "pair")))) +
-      sized(1, node_of("Clip")) + sized(1, node_of("Clip", sized(7, "my") + sized(8, "fast"))));
+  const schema::Model model =
+      with_graph(sized(1, node_of("Clip", sized(1, "x") + sized(2, "y") + sized(1, "") + sized(1, "max") +
+                                              sized(3, "n") + sized(6, "doc") + sized(7, "ai.onnx") +
+                                              entry(9, "k", "v") + sized(10, sized(1, "pair")))) +
+                 sized(1, node_of("Clip")) + sized(1, node_of("Clip", sized(7, "my") + sized(8, "fast"))));
   const schema::Node node = model.node(NodeId{0});
   CHECK(join(node.inputs, ",") == "x,,max");
   CHECK(concat(node.outputs[0], node.name, node.doc, node.domain, node.configurations[0]) == "yndocai.onnxpair");
@@ -85,7 +85,8 @@ TEST_CASE("bodies know their owners, and the main graph's nodes keep their indic
   CHECK(model.graph(branches[1]).parent == body);
   const NodeId last = model.graph(branches[1]).nodes[1];
   CHECK(model.graph_of(last) == branches[1]);
-  CHECK(join(model.path_to(last), " ", [](auto step) { return concat(step.index, step.attribute); }) == "0body 0else 1");
+  CHECK(join(model.path_to(last), " ", [](auto step) { return concat(step.index, step.attribute); }) ==
+        "0body 0else 1");
 }
 
 TEST_CASE("a call finds its function by domain, name and overload") {
@@ -108,8 +109,9 @@ TEST_CASE("a call finds its function by domain, name and overload") {
 }
 
 TEST_CASE("an input with a dense or sparse initializer need not be fed") {
-  const schema::Model model = with_graph(sized(11, sized(1, "w")) + sized(11, sized(1, "x")) + sized(11, sized(1, "s")) +
-                                         sized(5, sized(8, "x") + sized(8, "w")) + sized(15, sized(1, sized(8, "s"))));
+  const schema::Model model =
+      with_graph(sized(11, sized(1, "w")) + sized(11, sized(1, "x")) + sized(11, sized(1, "s")) +
+                 sized(5, sized(8, "x") + sized(8, "w")) + sized(15, sized(1, sized(8, "s"))));
   CHECK(join(model.required_inputs(), " ", [&](DeclarationId id) { return model.declaration_name(id); }) == "x");
 }
 
@@ -127,9 +129,9 @@ TEST_CASE("every kind of type has ONNX Runtime's spelling") {
 
 TEST_CASE("types merge, and of a oneof the last member stays") {
   const auto with_dim = [](const std::string& dim) { return sized(2, sized(1, sized(2, sized(1, dim)))); };
-  const schema::Model model = with_input(
-      sized(2, sized(1, varint(1, 6))) + with_dim(varint(1, 3) + sized(3, "DATA_BATCH") + sized(2, "n")) +
-          with_dim(sized(2, "m") + varint(1, -1)) + with_dim(""));
+  const schema::Model model =
+      with_input(sized(2, sized(1, varint(1, 6))) + with_dim(varint(1, 3) + sized(3, "DATA_BATCH") + sized(2, "n")) +
+                 with_dim(sized(2, "m") + varint(1, -1)) + with_dim(""));
   const schema::Type merged = input_type(model);
   CHECK(merged.element == schema::ElementType::int32);
   CHECK(merged.shape == std::vector<schema::Dimension>{{std::nullopt, "n", "DATA_BATCH"}, {-1}, {}});

@@ -37,8 +37,8 @@ TEST_CASE("every numeric element type reads alike from raw data and from its typ
     std::string typed;
     std::string_view values;
   };
-  const auto narrow = [](int type, std::string_view dtype, std::int64_t count, std::initializer_list<std::uint8_t> bytes,
-                         std::string_view values) {
+  const auto narrow = [](int type, std::string_view dtype, std::int64_t count,
+                         std::initializer_list<std::uint8_t> bytes, std::string_view values) {
     std::string typed;
     for (const std::uint8_t byte : bytes) typed += varint(5, byte);
     return Case{type, dtype, count, raw(bytes), typed, values};
@@ -84,7 +84,8 @@ TEST_CASE("data that does not fit the shape is an error, never a read past its e
   CHECK(elements_of(head(1, 1) + fixed(4, 1) + fixed(4, 2)) == "tensor w holds 8 bytes, but its shape needs 4");
   CHECK(elements_of(head(1, 1) + varint(7, 1)) == "tensor w holds 0 bytes, but its shape needs 4");
   CHECK(elements_of(head(1, -1)) == "tensor w has a negative dimension, or a size that overflows");
-  CHECK(elements_of(head(1, INT64_MAX) + varint(1, 2)) == "tensor w has a negative dimension, or a size that overflows");
+  CHECK(elements_of(head(1, INT64_MAX) + varint(1, 2)) ==
+        "tensor w has a negative dimension, or a size that overflows");
   CHECK(elements_of(head(99, 1) + sized(9, "x")) == "tensor w does not hold numbers of a known type");
   CHECK(elements_of(head(7, 2000) + sized(7, std::string(2000, '\xff'))) == "tensor w holds a badly encoded number");
   CHECK(elements_of(head(1, INT64_MAX) + varint(1, 2) + varint(1, 0)).empty());
@@ -107,7 +108,8 @@ TEST_CASE("a tensor's dimensions, strings and remarks are read") {
 }
 
 TEST_CASE("a tensor is external only if its data_location says so") {
-  const std::string place = entry(13, "location", "w.bin") + entry(13, "offset", "8589934592") + entry(13, "length", "4");
+  const std::string place =
+      entry(13, "location", "w.bin") + entry(13, "offset", "8589934592") + entry(13, "length", "4");
   const schema::Model model = with_tensor(place + varint(14, 1));
   const schema::ExternalRange range = model.tensor(only_tensor).external;
   CHECK(concat(range.location, ' ', range.offset, ' ', *range.length) == "w.bin 8589934592 4");
@@ -124,7 +126,11 @@ TEST_CASE("weights are initializers, sparse ones and the tensors of Constant nod
   GraphBuilder graph;
   graph.node("Constant", {}, {"c"}, {{"value", zero_tensor({2, 3})}})
       .node("ConstantOfShape", {"s"}, {"f"}, {{"value", zero_tensor({1})}})
-      .node({.op = "Constant", .inputs = {}, .outputs = {"m"}, .attributes = {{"value", zero_tensor({1})}}, .domain = "my"})
+      .node({.op = "Constant",
+             .inputs = {},
+             .outputs = {"m"},
+             .attributes = {{"value", zero_tensor({1})}},
+             .domain = "my"})
       .node("If", {"b"}, {}, {{"then_branch", body}})
       .initializer("scalar", zero_tensor({}))
       .initializer("s", int64_tensor({1}, {4}))

@@ -14,7 +14,7 @@ class PartialShape(ctypes.Structure):
 
 
 # The start of ov_element_type_e.
-DTYPES = "unknown bool bfloat16 float16 float32 float64 int4 int8 int16 int32 int64".split()
+DTYPES = ["unknown", "bool", "bfloat16", "float16", "float32", "float64", "int4", "int8", "int16", "int32", "int64"]
 
 
 def library_path() -> Path | None:

@@ -7,7 +7,8 @@ namespace {
 
 class NodeJson {
  public:
-  NodeJson(const NodeReport& report, JsonWriter& json) : report_(report), model_(report.model), json_(json), scopes_(scopes_of_graphs(model_, report.shapes)) {}
+  NodeJson(const NodeReport& report, JsonWriter& json)
+      : report_(report), model_(report.model), json_(json), scopes_(scopes_of_graphs(model_, report.shapes)) {}
 
   template <class Nodes>
   void nodes(const Nodes& ids) {
@@ -63,7 +64,8 @@ class NodeJson {
 
   void facts(std::string_view key, analysis::ShapeScope scope, std::span<const ValueId> values) {
     json_.key(key).array([&] {
-      for (const ValueId id : values) exists(id) ? json_.object([&] { write_fact_fields(json_, scope[id]); }) : json_.null();
+      for (const ValueId id : values)
+        exists(id) ? json_.object([&] { write_fact_fields(json_, scope[id]); }) : json_.null();
     });
   }
 

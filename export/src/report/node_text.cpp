@@ -21,8 +21,11 @@ class NodeText {
 
     const analysis::ShapeScope scope = scopes_[graph];
     const std::optional<schema::LayerNotes> notes = model_.source().layer_notes(id);
-    add_ports("in  ", node.inputs, [&](std::size_t at) { return model_.wiring().input(id, at); }, scope);
-    if (!notes) add_ports("out ", node.outputs, [&](std::size_t at) { return model_.wiring().output(id, at); }, scope);
+    add_ports(
+        "in  ", node.inputs, [&](std::size_t at) { return model_.wiring().input(id, at); }, scope);
+    if (!notes)
+      add_ports(
+          "out ", node.outputs, [&](std::size_t at) { return model_.wiring().output(id, at); }, scope);
     write_ports();
     if (notes) write_layer(*notes);
 
@@ -65,7 +68,8 @@ class NodeText {
     for (std::size_t at = 0; at < names.size(); ++at) {
       std::string name = names[at].empty() ? "(left out)" : shortened(names[at], longest_name);
       const std::size_t width = std::min(display_width(name), widest_column);
-      ports_.push_back({at == 0 ? label : "    ", std::move(name), width, scope.empty() ? "" : text_of(scope[value_at(at)])});
+      ports_.push_back(
+          {at == 0 ? label : "    ", std::move(name), width, scope.empty() ? "" : text_of(scope[value_at(at)])});
     }
   }
 

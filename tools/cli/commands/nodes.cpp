@@ -21,20 +21,22 @@ class Nodes final : public Command {
 
   Exit run() override {
     if (max_values_ <= exporter::NodeReport::usual_max_values) models_.skip_payloads();
-    return models_.with(path_, [&](const schema::Model& model, const std::string& path, Console& console) -> Result<Exit> {
-      const Result<analysis::Shapes> shapes = shapes_.infer(model);
-      if (!shapes && shapes.error().kind == ErrorKind::usage) return shapes.error();
-      if (!shapes) console.note("no shapes are shown: " + shapes.error().message(), path);
-      const exporter::NodeReport report{model, shapes ? analysis::ShapeScope{*shapes} : analysis::ShapeScope{}, max_values_};
-      const std::vector<NodeId> nodes = analysis::find_nodes(model, filter_);
-      if (!json_) {
-        report.write_text(console.out(), nodes);
-        if (nodes.empty()) console.note(filter_.empty() ? "has no nodes" : "no node matches", path);
-      } else {
-        filter_.empty() ? report.write_json(console.out()) : report.write_json(console.out(), nodes);
-      }
-      return Exit::done;
-    });
+    return models_.with(
+        path_, [&](const schema::Model& model, const std::string& path, Console& console) -> Result<Exit> {
+          const Result<analysis::Shapes> shapes = shapes_.infer(model);
+          if (!shapes && shapes.error().kind == ErrorKind::usage) return shapes.error();
+          if (!shapes) console.note("no shapes are shown: " + shapes.error().message(), path);
+          const exporter::NodeReport report{model, shapes ? analysis::ShapeScope{*shapes} : analysis::ShapeScope{},
+                                            max_values_};
+          const std::vector<NodeId> nodes = analysis::find_nodes(model, filter_);
+          if (!json_) {
+            report.write_text(console.out(), nodes);
+            if (nodes.empty()) console.note(filter_.empty() ? "has no nodes" : "no node matches", path);
+          } else {
+            filter_.empty() ? report.write_json(console.out()) : report.write_json(console.out(), nodes);
+          }
+          return Exit::done;
+        });
   }
 
  private:
