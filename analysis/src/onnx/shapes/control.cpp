@@ -39,20 +39,13 @@ Fact stacked(const Op& op, const Fact& round, Dim count, std::int64_t axis) {
   Fact all{TypeKind::tensor, round.type};
   all.from_data = true;
   all.shape_from_external = round.shape_from_external;
-  const auto place = static_cast<std::size_t>(axis) + (axis < 0 ? round.shape.size() + 1 : 0);
-  if (!round.shape.is_known() || place > round.shape.size()) return all;
-  Dims dims{round.shape};
-  dims.insert(dims.begin() + place, count);
-  all.shape = op.intern(dims);
+  all.shape = with_new_axis(op, round.shape, axis, count);
   return all;
 }
 
 /// The tensor without an axis.
 const Fact* one_round(const Op& op, Fact fact, std::int64_t axis) {
-  const auto place = static_cast<std::size_t>(axis) + (axis < 0 ? fact.shape.size() : 0);
-  Dims dims{fact.shape};
-  if (place < dims.size()) dims.erase(dims.begin() + place);
-  fact.shape = place < fact.shape.size() ? op.intern(dims) : DimList{};
+  fact.shape = without_axis(op, fact.shape, axis);
   fact.value = {};
   return op.facts().intern(fact);
 }

@@ -102,12 +102,7 @@ void eye_like(Op& op) {
 }
 
 void one_hot(Op& op) {
-  if (!op.shape(0).is_known()) return;
-  Dims dims{op.shape(0)};
-  const std::optional<std::size_t> axis = op.axis(op.integer("axis", -1), dims.size() + 1);
-  if (!axis) return;
-  dims.insert(dims.begin() + *axis, stored_as(ElementType::int64, op.scalar(1)));
-  op.set(0, dims);
+  op.set(0, with_new_axis(op, op.shape(0), op.integer("axis", -1), stored_as(ElementType::int64, op.scalar(1))));
 }
 
 }  // namespace

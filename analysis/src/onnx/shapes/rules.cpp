@@ -20,7 +20,7 @@ bool lists_word(std::string_view words, std::string_view word) {
 const Rule* find_rule(const schema::Operator& op, std::int64_t opset) {
   const Rule* found = nullptr;
   for (const std::span<const Rule> family : {elementwise_rules(), generator_rules(), layout_rules(), indexing_rules(),
-                                             reduction_rules(), window_rules(), network_rules()}) {
+                                             reduction_rules(), window_rules(), network_rules(), resize_rules(), signal_rules(), control_rules(), sequence_rules(), classical_rules(), attention_rules(), runtime_rules()}) {
     for (const Rule& rule : family) {
       const bool is_later = rule.since <= opset && (found == nullptr || rule.since > found->since);
       if (is_later && rule.domain == op.domain && lists_word(rule.operators, op.name)) found = &rule;
@@ -77,6 +77,22 @@ DimList with_size(const Op& op, DimList shape, std::int64_t axis, Dim size) {
   if (place >= shape.size()) return {};
   Dims dims{shape};
   dims[place] = size;
+  return op.intern(dims);
+}
+
+DimList with_new_axis(const Op& op, DimList shape, std::int64_t axis, Dim size) {
+  const auto place = static_cast<std::size_t>(axis) + (axis < 0 ? shape.size() + 1 : 0);
+  if (!shape.is_known() || place > shape.size()) return {};
+  Dims dims{shape};
+  dims.insert(dims.begin() + place, size);
+  return op.intern(dims);
+}
+
+DimList without_axis(const Op& op, DimList shape, std::int64_t axis) {
+  const auto place = static_cast<std::size_t>(axis) + (axis < 0 ? shape.size() : 0);
+  if (place >= shape.size()) return {};
+  Dims dims{shape};
+  dims.erase(dims.begin() + place);
   return op.intern(dims);
 }
 

@@ -48,6 +48,10 @@ void matrix_product(Op& op, DimList a, DimList b, std::size_t second = 1);
 void general_product(Op& op, std::size_t second);
 /// `shape` with another size at an axis, which may be negative; not known if there is no such axis.
 DimList with_size(const Op& op, DimList shape, std::int64_t axis, Dim size);
+DimList with_new_axis(const Op& op, DimList shape, std::int64_t axis, Dim size);
+DimList without_axis(const Op& op, DimList shape, std::int64_t axis);
+/// What holds of each thing in a sequence, optional or map.
+Fact held_by(const Fact& holder);
 /// A list that later opsets moved from an attribute to an input.
 DimList attribute_or_operand(Op& op, std::string_view name, std::size_t input);
 /// One flag for each axis of the rank; nothing if an axis is not constant or is out of range.
