@@ -7,6 +7,7 @@ namespace onnxlens::cli {
 extern const CommandEntry info_command;
 extern const CommandEntry draw_command;
 extern const CommandEntry nodes_command;
+extern const CommandEntry shapes_command;
 extern const CommandEntry weights_command;
 extern const CommandEntry check_command;
 extern const CommandEntry edit_command;
@@ -16,8 +17,8 @@ extern const CommandEntry simplify_command;
 
 std::span<const CommandEntry* const> all_commands() {
   static constexpr std::array entries{
-      &info_command, &draw_command,    &nodes_command, &weights_command,  &check_command,
-      &edit_command, &extract_command, &merge_command, &simplify_command,
+      &info_command,  &draw_command, &nodes_command,   &shapes_command, &weights_command,
+      &check_command, &edit_command, &extract_command, &merge_command,  &simplify_command,
   };
   return entries;
 }

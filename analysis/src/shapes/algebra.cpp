@@ -62,6 +62,7 @@ Bounds bounds_of(DimKind kind, std::span<const Dim> operands) {
 
 DimList ListPool::intern(std::span<const Dim> dims) {
   if (dims.empty()) return DimList{dims};
+  handled_ += dims.size();
   std::uint64_t hash = seed_;
   for (const Dim dim : dims) hash = wire::hash_mix(hash, dim.bits());
   std::uint32_t& id = table_.claim(hash, [&](std::uint32_t other) { return std::ranges::equal(lists_[other], dims); });

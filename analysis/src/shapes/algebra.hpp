@@ -40,6 +40,7 @@ class ListPool {
  public:
   DimList intern(std::span<const Dim> dims);
   [[nodiscard]] std::size_t stored() const { return stored_; }
+  [[nodiscard]] std::size_t handled() const { return handled_; }
 
  private:
   std::uint64_t seed_ = wire::table_seed();
@@ -47,6 +48,7 @@ class ListPool {
   std::vector<std::span<const Dim>> lists_;
   std::vector<std::vector<Dim>> chunks_;
   std::size_t stored_ = 0;
+  std::size_t handled_ = 0;
 };
 
 /// Owns expressions, and what has been learnt of them.
@@ -64,6 +66,8 @@ class Algebra {
   /// Symbols made from now on have at least this id.
   [[nodiscard]] std::uint32_t next_id() const { return static_cast<std::uint32_t>(expressions_.size()); }
   [[nodiscard]] std::size_t stored_dims() const { return lists_.stored(); }
+  /// A measure of the work done so far.
+  [[nodiscard]] std::size_t handled_dims() const { return lists_.handled(); }
   [[nodiscard]] std::size_t symbol_count() const { return symbols_.size(); }
 
   /// Takes one step of a proof from the budget; false if there is none left.

@@ -15,6 +15,11 @@ constexpr unsigned max_graph_depth = 1200;
 constexpr std::uint64_t work_per_node = 16;
 constexpr std::uint64_t dims_per_node = 4;
 
+// Facts within facts are followed by recursion too.
+constexpr unsigned max_type_nesting = 16;
+
+unsigned nesting_of(const Fact& fact) { return fact.inner == nullptr ? 0 : 1 + nesting_of(*fact.inner); }
+
 Semantics no_semantics(const schema::Operator& /*op*/, std::int64_t /*opset*/) { return {}; }
 
 }  // namespace
@@ -41,7 +46,8 @@ void Engine::refuse(std::string cause) {
 void Engine::spend(std::uint64_t work) {
   work_ += work;
   const std::uint64_t nodes = std::max(model_.limits().max_nodes, schema::Limits{}.max_nodes);
-  if (work_ > work_per_node * nodes || algebra().stored_dims() > dims_per_node * nodes) [[unlikely]]
+  if (work_ + algebra().handled_dims() > work_per_node * nodes || algebra().stored_dims() > dims_per_node * nodes)
+      [[unlikely]]
     refuse("inferring its shapes takes more work than the limit on nodes allows; raise it with --max-nodes");
 }
 
@@ -180,6 +186,9 @@ void Engine::define(ValueId id, Fact fact, SymbolKind unknown_kind) {
   if (unknown_kind != SymbolKind::unknown) name_unknowns(unknown_kind);
   if (!options_.fresh && exists(value.declaration)) merge_declaration(id, fact);
   name_unknowns(SymbolKind::unknown);
+  if (fact.kind == TypeKind::sequence && !fact.value.at(0).is_known())
+    fact.value = algebra().list(Dims{algebra().symbol({.kind = unknown_kind, .name = {}, .node = value.producer})});
+  if (nesting_of(fact) > max_type_nesting) fact.inner = facts().unknown();
   place(id) = facts().intern(fact);
 }
 

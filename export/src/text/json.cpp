@@ -65,6 +65,11 @@ void JsonWriter::value(std::string_view text) {
   all_bits < 0x80 ? write(text) : write(valid_utf8(text));
 }
 
+void JsonWriter::encoded(std::string_view json) {
+  state_->writer.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+  drain();
+}
+
 void JsonWriter::null() { state_->writer.Null(); }
 void JsonWriter::boolean(bool truth) { state_->writer.Bool(truth); }
 void JsonWriter::integer(std::int64_t number) { state_->writer.Int64(number); }

@@ -124,7 +124,8 @@ std::span<const Rule> attention_rules() {
       {"Attention", standard_attention},
       {"LinearAttention", linear_attention},
       {"LinearAttention", linear_attention, 1, microsoft},
-      {"Attention DecoderMaskedSelfAttention PackedAttention", [](Op& op) { projected_attention(op, 4); }, 1, microsoft},
+      {"Attention DecoderMaskedSelfAttention PackedAttention", [](Op& op) { projected_attention(op, 4); }, 1,
+       microsoft},
       {"QAttention", quantized_attention, 1, microsoft},
       {"MultiHeadAttention", multi_head_attention, 1, microsoft},
       {"GroupQueryAttention SparseAttention", group_query_attention, 1, microsoft},
@@ -133,9 +134,18 @@ std::span<const Rule> attention_rules() {
       {"DecoderMaskedMultiHeadAttention", masked_decoder_attention, 1, microsoft},
       {"DecoderAttention LongformerAttention", [](Op& op) { op.set(0, op.shape(0)); }, 1, microsoft},
       {"RemovePadding", remove_padding, 1, microsoft},
-      {"RestorePadding", [](Op& op) { op.set(0, {op.dim(1, 0), op.dim(1, 1), op.dim(0, 1)}); }, 1, microsoft},
-      {"RelativePositionBias", [](Op& op) { op.set(0, {1, op.dim(0, 1), op.scalar(1), op.scalar(2)}); }, 1, microsoft},
-      {"GatedRelativePositionBias", [](Op& op) { op.set(0, with_size(op, op.shape(2), 0, op.has(6) ? op.dim(6, 0) : op.dim(0, 0))); }, 1, microsoft},
+      {"RestorePadding",
+       [](Op& op) {
+         op.set(0, {op.dim(1, 0), op.dim(1, 1), op.dim(0, 1)});
+       },
+       1, microsoft},
+      {"RelativePositionBias",
+       [](Op& op) {
+         op.set(0, {1, op.dim(0, 1), op.scalar(1), op.scalar(2)});
+       },
+       1, microsoft},
+      {"GatedRelativePositionBias",
+       [](Op& op) { op.set(0, with_size(op, op.shape(2), 0, op.has(6) ? op.dim(6, 0) : op.dim(0, 0))); }, 1, microsoft},
   });
   return rules;
 }

@@ -40,12 +40,15 @@ void extract_features(Op& op) {
 
 void cast_map(Op& op) {
   const std::string_view to = op.text("cast_to");
-  op.out().type = to == "TO_STRING" ? ElementType::string : to == "TO_INT64" ? ElementType::int64 : ElementType::float32;
+  op.out().type = to == "TO_STRING"  ? ElementType::string
+                  : to == "TO_INT64" ? ElementType::int64
+                                     : ElementType::float32;
   op.set(0, {1, op.text("map_form") == "SPARSE" ? op.integer("max_map", 1) : op.data_size()});
 }
 
 void swap_strings_and_integers(Op& op) {
-  if (schema::is_known(op.type(0))) op.out().type = op.type(0) == ElementType::string ? ElementType::int64 : ElementType::string;
+  if (schema::is_known(op.type(0)))
+    op.out().type = op.type(0) == ElementType::string ? ElementType::int64 : ElementType::string;
   same_shape(op);
 }
 

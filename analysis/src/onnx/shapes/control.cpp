@@ -1,4 +1,5 @@
 // Operators with bodies.
+#include <algorithm>
 #include <array>
 
 #include "../../shapes/engine.hpp"
@@ -21,10 +22,13 @@ const Fact& fact_at(const Op& op, const FactList& facts, std::size_t at) {
   return at < facts.size() ? *facts[at] : *op.facts().unknown();
 }
 
-/// Without the sizes that arose from symbol `first` on, which may differ from one round to the next.
+/// Unknown if it arose from symbol `first` on, and so may differ from one round to the next.
+Dim steady(Dim dim, std::uint32_t first) {
+  return dim.is_symbolic() && dim.expression().newest_symbol >= first ? Dim{} : dim;
+}
+
 Fact steady_part(const Op& op, const Fact& fact, std::uint32_t first) {
-  return op.facts().mapped(
-      fact, [&](Dim dim) { return dim.is_symbolic() && dim.expression().newest_symbol >= first ? Dim{} : dim; });
+  return op.facts().mapped(fact, [&](Dim dim) { return steady(dim, first); });
 }
 
 Fact type_alone(const Op& op, const Fact& fact) {
@@ -56,7 +60,10 @@ void branch(Op& op) {
   if (!exists(then_body) || !exists(else_body)) return;
   const Dim condition = op.scalar(0);
   const auto run = [&](GraphId body, Dim when) {
-    return op.engine().run_body(body, {}, !condition.is_constant() ? Reach::maybe : condition == when ? Reach::always : Reach::never);
+    return op.engine().run_body(body, {},
+                                !condition.is_constant() ? Reach::maybe
+                                : condition == when      ? Reach::always
+                                                         : Reach::never);
   };
   const Engine::BodyResult taken = run(then_body, 1);
   const Engine::BodyResult other = run(else_body, 0);
@@ -91,6 +98,19 @@ FactList settle(Op& op, GraphId body, FactList& inputs, std::size_t first, std::
   }
 }
 
+/// Fills in the sizes that change by the same amount in each round, given those at the start of a
+/// round and at its end. What arose from symbol `first` on belongs to one round.
+DimList grown(const Op& op, DimList result, std::array<DimList, 3> stages, Dim rounds, std::uint32_t first) {
+  const auto& [initial, before, after] = stages;
+  if (!result.is_known() || std::ranges::any_of(stages, [&](DimList each) { return each.size() != result.size(); }))
+    return result;
+  Dims dims{result};
+  for (std::size_t at = 0; at < dims.size(); ++at) {
+    if (!dims[at].is_known()) dims[at] = initial[at] + steady(after[at] - before[at], first) * rounds;
+  }
+  return op.intern(dims);
+}
+
 void loop(Op& op) {
   const GraphId body = body_of(op, "body");
   if (!exists(body)) return;
@@ -99,6 +119,8 @@ void loop(Op& op) {
   FactList inputs{op.tensor(ElementType::int64, scalar),
                   op.has(1) ? &op.in(1) : op.tensor(ElementType::boolean, scalar, op.intern(Dims{1}))};
   for (std::size_t at = 0; at < carried; ++at) inputs.push_back(&op.in(2 + at));
+  Engine& engine = op.engine();
+  const std::uint32_t first_symbol = engine.algebra().next_id();
   const FactList outputs = settle(op, body, inputs, 1, 1 + carried);
 
   const Dim limit = op.has(0) ? max(op.scalar(0), 0) : Dim{};
@@ -109,6 +131,12 @@ void loop(Op& op) {
   for (std::size_t at = 0; at < op.output_count(); ++at) {
     const Fact& last = fact_at(op, outputs, 1 + at);
     op.out(at) = at >= carried ? stacked(op, last, rounds, 0) : at_most(1, rounds) ? last : *inputs[2 + at];
+    if (at >= carried || 2 + at >= engine.wiring().inputs(body).size() || 1 + at >= outputs.size()) continue;
+    const Fact& before = *engine.fact(engine.wiring().inputs(body)[2 + at]);
+    const Fact& after = *engine.fact(engine.wiring().outputs(body)[1 + at]);
+    const auto sizes = before.kind == TypeKind::sequence ? &Fact::value : &Fact::shape;
+    op.out(at).*sizes =
+        grown(op, op.out(at).*sizes, {op.in(2 + at).*sizes, before.*sizes, after.*sizes}, rounds, first_symbol);
   }
 }
 
@@ -154,15 +182,18 @@ void map_sequence(Op& op) {
 }
 
 void flex_attention(Op& op) {
-  const Fact* const scores = op.tensor(op.element_type("softmax_precision"), op.intern(Dims{op.dim(0, 0), op.dim(0, 1), op.dim(0, 2), op.dim(1, 2)}));
-  for (const GraphId body : op.engine().model().bodies(op.node())) op.engine().run_body(body, {&scores, 1}, Reach::maybe);
+  const Fact* const scores = op.tensor(op.element_type("softmax_precision"),
+                                       op.intern(Dims{op.dim(0, 0), op.dim(0, 1), op.dim(0, 2), op.dim(1, 2)}));
+  for (const GraphId body : op.engine().model().bodies(op.node()))
+    op.engine().run_body(body, {&scores, 1}, Reach::maybe);
   op.set(0, with_size(op, op.shape(0), -1, op.dim(2, -1)));
 }
 
 /// The searches of ONNX Runtime feed their bodies themselves, and give token ids.
 void search(Op& op) {
   for (const GraphId body : op.engine().model().bodies(op.node())) op.engine().run_body(body, {}, Reach::maybe);
-  for (std::size_t at = 0; at < op.output_count(); ++at) op.out(at).type = at == 0 ? ElementType::int32 : ElementType::undefined;
+  for (std::size_t at = 0; at < op.output_count(); ++at)
+    op.out(at).type = at == 0 ? ElementType::int32 : ElementType::undefined;
   if (!op.name().ends_with("BeamSearch")) return op.set(0, {op.dim(0, 0), op.scalar(1)});
   op.set(0, {op.dim(0, 0), op.scalar(4), op.scalar(1)});
   op.set(1, {op.dim(0, 0), op.scalar(4)});

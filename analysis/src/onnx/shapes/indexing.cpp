@@ -1,6 +1,7 @@
 // Operators that pick elements out of a tensor.
 #include <array>
 
+#include "../../shapes/engine.hpp"
 #include "values.hpp"
 
 namespace onnxlens::analysis::shapes::onnx {
@@ -36,7 +37,7 @@ Stride slice_axis(Dim size, Dim start, Dim end, Dim step) {
   if (!at_most(step, 0)) return {};
   // ONNX Runtime reads the largest integers as "to the front" here, against the standard.
   if (end == INT32_MAX || end == INT64_MAX) return {};
-  const Dim first = clamped_place(start, size, size == 0 || start.constant_or(0) >= -1 ? -1 : 0, size - 1);
+  const Dim first = clamped_place(start, size, 0, size - 1);
   const Dim span = max(min(first, size - 1) - clamped_place(end, size, -1, size - 1), 0);
   return {first, step, step.constant_or(0) <= -endless ? min(span, 1) : ceil_div(span, -step)};
 }
@@ -127,11 +128,22 @@ void gather_nd(Op& op) {
   op.set(0, dims);
 }
 
+/// Exporters for opsets without Range count by taking the places of a tensor of ones.
+bool is_filled_with_nonzero(const Op& op) {
+  Engine& engine = op.engine();
+  const ValueId input = engine.wiring().input(op.node(), 0);
+  const NodeId source = exists(input) ? engine.wiring().value(input).producer : no<NodeId>;
+  if (!exists(source) || engine.model().op(source).full_name() != "ConstantOfShape") return false;
+  const std::optional<schema::Attribute> filler = engine.attribute(source, "value");
+  return filler && !filler->tensors.empty() && differ(engine.stored(filler->tensors[0]).value.at(0), 0);
+}
+
 void non_zero(Op& op) {
   const DimList input = op.shape(0);
   const DimList elements = op.in(0).value.is_known() ? op.operand(0) : DimList{};
-  const Dim count = elements.is_constant() ? std::ssize(elements) - std::ranges::count(elements, Dim{0})
-                                           : op.data_size(input.product());
+  const Dim count = elements.is_constant()       ? std::ssize(elements) - std::ranges::count(elements, Dim{0})
+                    : is_filled_with_nonzero(op) ? input.product()
+                                                 : op.data_size(input.product());
   // For a scalar, the standard gives 0 rows and ONNX Runtime 1.
   op.set(0, {input.empty() ? Dim{} : std::ssize(input), count});
   if (input.size() != 1 || !elements.is_constant()) return;

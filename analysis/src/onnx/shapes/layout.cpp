@@ -56,9 +56,9 @@ void reshape(Op& op) {
   if (!fits) return op.fail("cannot reshape {} to " + to_string(target));
   if (open != nullptr) {
     *open = floor_div(counts.before, counts.after);
-    // The other sizes are divided by, so none is 0. Only one that is surely the input's own is not a copy mark.
-    for (const Dim dim : given) {
-      if (std::ranges::count(op.shape(0), dim) > 0) op.require_at_least(dim, 1);
+    // The other sizes are divided by, so none is 0; but a 0 at another axis than its own would copy a size.
+    for (std::size_t at = 0; at < std::min(dims.size(), op.shape(0).size()); ++at) {
+      if (&dims[at] != open && dims[at] == op.shape(0)[at]) op.require_at_least(dims[at], 1);
     }
   } else if (!counts.shared_may_be_zero) {
     op.require_equal(counts.before, counts.after);

@@ -19,8 +19,10 @@ bool lists_word(std::string_view words, std::string_view word) {
 
 const Rule* find_rule(const schema::Operator& op, std::int64_t opset) {
   const Rule* found = nullptr;
-  for (const std::span<const Rule> family : {elementwise_rules(), generator_rules(), layout_rules(), indexing_rules(),
-                                             reduction_rules(), window_rules(), network_rules(), resize_rules(), signal_rules(), control_rules(), sequence_rules(), classical_rules(), attention_rules(), runtime_rules()}) {
+  for (const std::span<const Rule> family :
+       {elementwise_rules(), generator_rules(), layout_rules(), indexing_rules(), reduction_rules(), window_rules(),
+        network_rules(), resize_rules(), signal_rules(), control_rules(), sequence_rules(), classical_rules(),
+        attention_rules(), runtime_rules()}) {
     for (const Rule& rule : family) {
       const bool is_later = rule.since <= opset && (found == nullptr || rule.since > found->since);
       if (is_later && rule.domain == op.domain && lists_word(rule.operators, op.name)) found = &rule;

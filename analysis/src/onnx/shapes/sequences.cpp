@@ -1,4 +1,5 @@
 // Sequences and optionals.
+#include <algorithm>
 #include <array>
 
 #include "../../shapes/engine.hpp"
@@ -20,13 +21,15 @@ void set_items(Op& op, std::span<const Dim> items, const Fact& if_empty) {
   Fact common = items.empty() ? if_empty : *op.facts().numbered(items[0]);
   for (const Dim item : items) common = op.facts().either(common, *op.facts().numbered(item));
   op.out() = holder(op, TypeKind::sequence, common, std::ssize(items));
-  if (std::ssize(items) <= max_items) op.out().items = op.intern(items);
+  const auto is_flat = [&](Dim item) { return op.facts().numbered(item)->inner == nullptr; };
+  if (std::ssize(items) <= max_items && std::ranges::all_of(items, is_flat)) op.out().items = op.intern(items);
 }
 
 /// A place among the first input's items, of which there are `places`.
 std::optional<std::size_t> item_place(Op& op, Dim position, std::size_t places) {
   const DimList items = op.in(0).items;
-  const auto place = static_cast<std::size_t>((position.constant_or(0) < 0 ? position + std::ssize(items) : position).constant_or(-1));
+  const auto place =
+      static_cast<std::size_t>((position.constant_or(0) < 0 ? position + std::ssize(items) : position).constant_or(-1));
   return items.is_known() && place < places ? std::optional{place} : std::nullopt;
 }
 
@@ -45,7 +48,8 @@ void insert(Op& op) {
     return set_items(op, items, {});
   }
   const Dim length = length_of_sequence(op);
-  op.out() = holder(op, TypeKind::sequence, length == 0 ? op.in(1) : op.facts().either(held_by(op.in(0)), op.in(1)), length + 1);
+  op.out() = holder(op, TypeKind::sequence, length == 0 ? op.in(1) : op.facts().either(held_by(op.in(0)), op.in(1)),
+                    length + 1);
 }
 
 void erase(Op& op) {
@@ -71,7 +75,9 @@ void sequence_length(Op& op) {
 void split_to_sequence(Op& op) {
   const std::int64_t axis = op.integer("axis", 0);
   const Dim whole = op.dim(0, axis);
-  const auto part_of = [&](Dim size) { return Fact{TypeKind::tensor, op.type(0), with_size(op, op.shape(0), axis, size)}; };
+  const auto part_of = [&](Dim size) {
+    return Fact{TypeKind::tensor, op.type(0), with_size(op, op.shape(0), axis, size)};
+  };
   Dims sizes;
   if (op.has(1) && !op.shape(1).empty()) {
     sizes.append(op.operand(1));

@@ -17,7 +17,7 @@ Fraction exact_fraction(Dim element) {
   constexpr std::int64_t finest = 64;
   if (element.kind() == DimKind::ratio) {
     const std::span<const Dim> parts = element.operands();
-    return parts[1].is_constant() && floor_mod(finest, parts[1]) == 0 ? Fraction{parts[0], parts[1]} : Fraction{};
+    return parts[1].constant_or(0) > 0 && floor_mod(finest, parts[1]) == 0 ? Fraction{parts[0], parts[1]} : Fraction{};
   }
   for (std::int64_t below = 2; below <= finest && element.is_known(); below *= 2) {
     const Dim above = Dim::from_real(element.real().value_or(0) * static_cast<double>(below));

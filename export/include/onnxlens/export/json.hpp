@@ -48,6 +48,8 @@ class JsonWriter {
   }
 
   void null();
+  /// A value that another writer has written.
+  void encoded(std::string_view json);
   void value(std::string_view text);
   void value(double number);
   /// With the fewest digits that give back the same float.
