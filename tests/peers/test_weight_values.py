@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 import places
 
-NUMERIC = [name for name in TensorProto.DataType.keys() if name not in ("UNDEFINED", "STRING")]
+NUMERIC = [name for name, _ in TensorProto.DataType.items() if name not in ("UNDEFINED", "STRING")]
 
 
 def model_of(tensors, sparse=()):
@@ -69,7 +69,9 @@ def test_each_type_at_any_length_and_alignment(onnxlens, save, name):
 def test_typed_fields(onnxlens, save):
     arrays = {name: sample(name, 101) for name in NUMERIC}
     tensors = [helper.make_tensor(name, getattr(TensorProto, name), [101], array) for name, array in arrays.items()]
-    for entry, tensor in zip(onnxlens.json("weights", save(model_of(tensors)), "--stats")["weights"], tensors):
+    for entry, tensor in zip(
+        onnxlens.json("weights", save(model_of(tensors)), "--stats")["weights"], tensors, strict=True
+    ):
         assert entry["storage"] == "typed"
         assert_agrees(entry, numpy_helper.to_array(tensor))
 

@@ -2,6 +2,8 @@
 #include <onnxlens/analysis/cost_report.hpp>
 #include <tuple>
 
+#include "block_rows.hpp"
+
 namespace onnxlens::analysis {
 namespace {
 
@@ -18,8 +20,9 @@ std::size_t missing_costs(const Costs& costs) {
 
 /// A size that no integer formula gives, such as that of a resize by a float, is known once the
 /// inputs are bound. This counts again with the assumed sizes bound, and keeps that if it knows more.
-void count_with_bound_inputs(const schema::Model& model, const Shapes& unbound, ShapeOptions options,
-                             CostReport& report) {
+void count_with_bound_inputs(const schema::Model& model, Shapes& shapes, ShapeOptions options,
+                             const CostOptions& wanted, CostReport& report) {
+  const Shapes unbound = shapes;
   std::vector<DimBinding> assumed;
   for (const Symbol* const symbol : unbound.symbols()) {
     if (symbol->kind == SymbolKind::input) assumed.push_back({symbol->name, assumed_size(unbound, *symbol)});
@@ -28,11 +31,12 @@ void count_with_bound_inputs(const schema::Model& model, const Shapes& unbound, 
   options.dims.insert(options.dims.end(), assumed.begin(), assumed.end());
   const Result<Shapes> bound = infer_shapes(model, options);
   if (!bound || bound->contradictions().size() > unbound.contradictions().size()) return;
-  Costs costs = count_costs(model, *bound, {.memory = true, .hidden_owners = true});
+  Costs costs = count_costs(model, *bound, wanted);
   if (missing_costs(costs) >= missing_costs(report.costs)) return;
   if (costs.total.macs != report.costs.total.macs) report.formula.clear();
   report.costs = std::move(costs);
   report.costs.assumed = std::move(assumed);
+  shapes = *bound;
 }
 
 std::vector<CostRow> operator_cost_rows(const schema::Model& model, const Costs& costs) {
@@ -62,16 +66,22 @@ std::vector<CostRow> node_cost_rows(const schema::Model& model, const Costs& cos
 
 }  // namespace
 
-Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& options, CostGrouping grouping) {
-  const Result<Shapes> shapes = infer_shapes(model, options);
+Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& options, CostGrouping grouping,
+                               std::uint32_t depth) {
+  Result<Shapes> shapes = infer_shapes(model, options);
   if (!shapes) return shapes.error();
-  CostReport report{
-      grouping, count_costs(model, *shapes, {.formula = true, .memory = true, .hidden_owners = true}), {}, {}};
+  CostOptions wanted{.formula = true, .memory = true, .hidden_owners = grouping != CostGrouping::block};
+  CostReport report{grouping, count_costs(model, *shapes, wanted), {}, {}};
   if (const Dim formula = std::exchange(report.costs.formula, Dim{}); formula.is_symbolic())
     report.formula = to_string(formula);
-  if (lacks_shapes(report.costs)) count_with_bound_inputs(model, *shapes, options, report);
+  wanted.formula = false;
+  if (lacks_shapes(report.costs)) count_with_bound_inputs(model, *shapes, options, wanted, report);
 
-  report.rows = (grouping == CostGrouping::op ? operator_cost_rows : node_cost_rows)(model, report.costs);
+  switch (grouping) {
+    case CostGrouping::op: report.rows = operator_cost_rows(model, report.costs); break;
+    case CostGrouping::block: report.rows = cost::block_rows(model, *shapes, report.costs, depth); break;
+    case CostGrouping::node: report.rows = node_cost_rows(model, report.costs); break;
+  }
   if (report.costs.unused != Cost{}) report.rows.push_back({"(unused weights)", report.costs.unused});
   return report;
 }

@@ -1,5 +1,6 @@
 #include "kernels.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -13,12 +14,22 @@
 #define ONNXLENS_CPU_HAS(upper, lower) __builtin_cpu_supports(lower)
 #endif
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace onnxlens::analysis::weights {
 namespace {
 
 using schema::ElementType;
 
 #ifdef ONNXLENS_CPU_HAS
+/// Every processor that has these two has F16C too.
+bool has_avx2() {
+  static const bool has = ONNXLENS_CPU_HAS(AVX2, "avx2") && ONNXLENS_CPU_HAS(FMA, "fma");
+  return has;
+}
+
 template <class Loop>
 [[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto with_avx512(Loop loop) {
   return loop();
@@ -36,16 +47,15 @@ auto vectorised(Loop loop) {
 #ifdef ONNXLENS_CPU_HAS
   static const bool avx512 = ONNXLENS_CPU_HAS(AVX512BW, "avx512bw") && ONNXLENS_CPU_HAS(AVX512DQ, "avx512dq") &&
                              ONNXLENS_CPU_HAS(AVX512VL, "avx512vl");
-  static const bool avx2 = ONNXLENS_CPU_HAS(AVX2, "avx2") && ONNXLENS_CPU_HAS(FMA, "fma");
+
   if (avx512) return with_avx512(loop);
-  if (avx2) return with_avx2(loop);
+  if (has_avx2()) return with_avx2(loop);
 #endif
   return loop();
 }
 
 template <class T>
 struct Plain {
-  using Number = T;
   static T at(const std::byte* data, std::size_t index) {
     T number;
     std::memcpy(&number, data + index * sizeof number, sizeof number);
@@ -54,14 +64,12 @@ struct Plain {
 };
 
 struct Bfloat16 {
-  using Number = float;
   static float at(const std::byte* data, std::size_t index) {
     return std::bit_cast<float>(std::uint32_t{Plain<std::uint16_t>::at(data, index)} << 16);
   }
 };
 
 struct Float16 {
-  using Number = float;
   /// Without branches, and without a subnormal float on the way, which some processors are slow at.
   static float at(const std::byte* data, std::size_t index) {
     const std::int32_t bits = Plain<std::int16_t>::at(data, index);
@@ -94,6 +102,51 @@ BlockSums sum_reals(const std::byte* data, std::size_t count) {
     }
     return BlockSums{shift, sum, squares, min, max, zeros};
   });
+}
+
+#ifdef ONNXLENS_CPU_HAS
+/// `sum_reals` around the instruction that converts float16, which compilers do not find. `count` is a
+/// multiple of 8.
+[[gnu::target("avx2,fma,f16c")]] BlockSums sum_with_f16c(const std::byte* data, std::size_t count) {
+  const float first = Float16::at(data, 0);
+  const __m256d shift = _mm256_set1_pd(first);
+  __m256 min = _mm256_set1_ps(first);
+  __m256 max = min;
+  __m256d sum{};
+  __m256d low_squares{};
+  __m256d high_squares{};
+  __m256 zeros{};
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < count / 8; ++at) {
+    const __m256 numbers = _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(data) + at));
+    const __m256d low = _mm256_cvtps_pd(_mm256_castps256_ps128(numbers)) - shift;
+    const __m256d high = _mm256_cvtps_pd(_mm256_extractf128_ps(numbers, 1)) - shift;
+    sum += low + high;
+    low_squares += low * low;
+    high_squares += high * high;
+    min = _mm256_min_ps(min, numbers);
+    max = _mm256_max_ps(max, numbers);
+    zeros += _mm256_and_ps(_mm256_cmp_ps(numbers, __m256{}, _CMP_EQ_OQ), _mm256_set1_ps(1));
+  }
+  BlockSums sums{.shift = first, .min = first, .max = first};
+  for (int lane = 0; lane < 8; ++lane) {
+    sums.min = std::min<double>(sums.min, min[lane]);
+    sums.max = std::max<double>(sums.max, max[lane]);
+    sums.zeros += static_cast<std::uint32_t>(zeros[lane]);
+  }
+  for (int lane = 0; lane < 4; ++lane) {
+    sums.sum += sum[lane];
+    sums.squares += low_squares[lane] + high_squares[lane];
+  }
+  return sums;
+}
+#endif
+
+BlockSums sum_float16(const std::byte* data, std::size_t count) {
+#ifdef ONNXLENS_CPU_HAS
+  if (has_avx2() && count % 8 == 0) return sum_with_f16c(data, count);
+#endif
+  return sum_reals<Float16>(data, count);
 }
 
 template <class Byte>
@@ -133,7 +186,7 @@ std::optional<BlockSums> sum_block(ElementType type, const std::byte* data, std:
   switch (type) {
     case ElementType::float32: return sum_reals<Plain<float>>(data, count);
     case ElementType::float64: return sum_reals<Plain<double>>(data, count);
-    case ElementType::float16: return sum_reals<Float16>(data, count);
+    case ElementType::float16: return sum_float16(data, count);
     case ElementType::bfloat16: return sum_reals<Bfloat16>(data, count);
     case ElementType::int8: return sum_bytes<std::int8_t>(data, count);
     case ElementType::uint8: return sum_bytes<std::uint8_t>(data, count);

@@ -27,6 +27,11 @@ bool lies_in(wire::ByteSpan part, wire::ByteSpan whole) {
 
 }  // namespace
 
+Payload Payload::of(const schema::Tensor& tensor, wire::Bytes bytes) {
+  const ElementType type = real_type(tensor.type);
+  return {type, tensor.elements().value_or(0) * (type == tensor.type ? 1 : 2), std::move(bytes)};
+}
+
 wire::ByteSpan Payload::part(Stretch stretch) const {
   const std::uint64_t bits = schema::traits(type).bits;
   return bytes.span().subspan(stretch.first * bits / 8, (stretch.count * bits + 7) / 8);
@@ -43,8 +48,7 @@ Result<Payload> Payloads::open(TensorId id) {
   Result<wire::Bytes> bytes = model_.data(id);
   if (!bytes) return bytes.error();
   const schema::Tensor tensor = model_.tensor(id);
-  const ElementType type = real_type(tensor.type);
-  Payload payload{type, tensor.elements().value_or(0) * (type == tensor.type ? 1 : 2), *std::move(bytes)};
+  Payload payload = Payload::of(tensor, *std::move(bytes));
   if (payload.count == 0) return payload;
 
   if (tensor.storage == schema::Storage::external) {

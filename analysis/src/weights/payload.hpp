@@ -29,6 +29,9 @@ struct Payload {
   wire::Bytes bytes{};
   wire::Bytes file{};  ///< The file that `bytes` lie in; empty if they were decoded into memory.
 
+  /// For bytes that fit the tensor's type and shape.
+  static Payload of(const schema::Tensor& tensor, wire::Bytes bytes);
+
   [[nodiscard]] wire::ByteSpan part(Stretch stretch) const;
   /// The numbers that are read between two returns of pages.
   [[nodiscard]] std::uint64_t piece_size() const;

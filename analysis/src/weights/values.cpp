@@ -18,24 +18,7 @@ void copy_element(unsigned bits, wire::ByteSpan values, std::size_t from, std::s
   byte = static_cast<char>(static_cast<unsigned char>(byte) | element << (to * bits % 8));
 }
 
-}  // namespace
-
-Result<std::vector<TensorId>> find_weights(const schema::Model& model, std::span<const std::string> patterns) {
-  const std::vector<TensorId> all = schema::weight_ids(model);
-  if (patterns.empty()) return all;
-  std::vector<TensorId> found;
-  for (const std::string& pattern : patterns) {
-    const std::vector<TensorId> matches =
-        NamePattern{pattern}.select(all, [&](TensorId id) { return weight_name(model, describe_weight(model, id)); });
-    if (matches.empty())
-      return Error{ErrorKind::usage, concat("has no weight named ", pattern, "; `weights` lists them")};
-    found.insert(found.end(), matches.begin(), matches.end());
-  }
-  std::ranges::sort(found);
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return found;
-}
-
+/// The positions of a sparse tensor's values in the flattened tensor.
 Result<std::vector<std::uint64_t>> sparse_positions(const schema::Model& model, const schema::Tensor& tensor) {
   const schema::Tensor indices = model.tensor(tensor.indices);
   const Result<wire::Bytes> data = model.data(tensor.indices);
@@ -62,17 +45,36 @@ Result<std::vector<std::uint64_t>> sparse_positions(const schema::Model& model, 
   return positions;
 }
 
-Result<wire::Bytes> dense_data(const schema::Model& model, TensorId id) {
+}  // namespace
+
+Result<std::vector<TensorId>> find_weights(const schema::Model& model, std::span<const std::string> patterns) {
+  const std::vector<TensorId> all = schema::weight_ids(model);
+  if (patterns.empty()) return all;
+  std::vector<TensorId> found;
+  for (const std::string& pattern : patterns) {
+    const std::vector<TensorId> matches =
+        NamePattern{pattern}.select(all, [&](TensorId id) { return weight_name(model, describe_weight(model, id)); });
+    if (matches.empty())
+      return Error{ErrorKind::usage, concat("has no weight named ", pattern, "; `weights` lists them")};
+    found.insert(found.end(), matches.begin(), matches.end());
+  }
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+Result<wire::Bytes> dense_data(const schema::Model& model, TensorId id, std::uint64_t most_bytes) {
   const schema::Tensor tensor = model.tensor(id);
   if (tensor.storage != schema::Storage::sparse) return model.data(id);
   Result<wire::Bytes> values = model.data(tensor.values);
   if (!values) return values;
   const Result<std::vector<std::uint64_t>> positions = sparse_positions(model, tensor);
   if (!positions) return positions.error();
-  constexpr std::uint64_t largest = 1 << 30;
-  const std::uint64_t size = tensor.bytes().value_or(largest + 1);
-  if (size > largest)
-    return Error{ErrorKind::limit, concat("sparse tensor ", tensor.name, " takes more than 1 GiB when filled in")};
+
+  const std::uint64_t size = tensor.bytes().value_or(UINT64_MAX);
+  if (size > most_bytes)
+    return Error{ErrorKind::limit,
+                 concat("sparse tensor ", tensor.name, " takes more than ", most_bytes >> 20, " MiB when filled in")};
   std::string dense(size, '\0');
   for (std::size_t at = 0; at < positions->size(); ++at) {
     copy_element(traits(tensor.type).bits, values->span(), at, dense, (*positions)[at]);

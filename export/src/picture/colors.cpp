@@ -99,6 +99,7 @@ Coloring::Coloring(const Diagram& diagram, ColorBy color_by) {
     tones_.add(picture::shape_of(box) == picture::Shape::terminal ? Tone::terminal : Tone::plain);
   switch (color_by) {
     case ColorBy::kind: color_by_kind(diagram); break;
+    case ColorBy::change: color_by_change(diagram); break;
     case ColorBy::params:
       color_by_amount(diagram, &Box::parameters, [](double count) { return short_count(count) + " parameters"; });
       break;
@@ -118,6 +119,22 @@ void Coloring::color_by_kind(const Diagram& diagram) {
   }
   for (std::size_t at = 0; at < used.size(); ++at)
     if (used[at]) legend_.push_back({kind_tones[at].tone, std::string{to_string(kind_tones[at].family)}});
+}
+
+void Coloring::color_by_change(const Diagram& diagram) {
+  const auto color = [&](BoxChange change, Tone tone, std::string text) {
+    bool used = false;
+    for (const BoxId id : diagram.boxes.ids()) {
+      if (diagram.boxes[id].change != change) continue;
+      tones_[id] = tone;
+      used = true;
+    }
+    if (used) legend_.push_back({tone, std::move(text)});
+  };
+  color(BoxChange::added, Tone::green, "Added");
+  color(BoxChange::removed, Tone::red, "Removed in front of it");
+  color(BoxChange::changed, Tone::orange, "Changed");
+  color(BoxChange::weights, Tone::blue, "Other weights");
 }
 
 /// The top step ends at the largest amount, and each lower one at a third of the next.

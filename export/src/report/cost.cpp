@@ -74,7 +74,7 @@ void write_cost_rows(Output& output, const schema::Model& model, const CostRepor
   const auto bytes = [](std::uint64_t number) { return number == 0 ? "" : short_bytes(number); };
   Table table{{{"#", right},
                {titles[static_cast<std::size_t>(report.grouping)]},
-               {"Operator"},
+               {report.grouping == CostGrouping::block ? "Module" : "Operator"},
                {"Nodes", right},
                {"Parameters", right},
                {"Weights", right},
@@ -87,15 +87,15 @@ void write_cost_rows(Output& output, const schema::Model& model, const CostRepor
   for (const CostRow& row : report.rows) {
     const bool is_node = report.grouping == CostGrouping::node && exists(row.node);
     // A constant operand of a few bytes does not make a node worth a line.
-    if (is_node && row.cost.macs == 0 && row.cost.parameters == 0) {
-      ++costless;
+    if (report.grouping != CostGrouping::op && row.cost.macs == 0 && row.cost.parameters == 0) {
+      costless += is_node ? 1 : 0;
       continue;
     }
     const double part = measure(row.cost);
     table.add({is_node ? node_place(model, row.node) : "",
                concat(std::string(2 * std::size_t{row.depth}, ' '), shortened(row.name, 64),
                       row.repeat > 1 ? concat(" ×", row.repeat) : ""),
-               is_node ? shortened(model.op(row.node).name, 32) : "",
+               is_node ? shortened(model.op(row.node).name, 32) : shortened(row.module, 32),
                is_node || row.count == 0 ? "" : with_commas(row.count), count(row.cost.parameters),
                bytes(row.cost.weight_bytes), bytes(row.output_bytes), count(row.cost.macs),
                part == 0 ? "" : percentage(part, total), part == 0 ? "" : share_bar(part / total, 20)});
@@ -121,6 +121,7 @@ void write_cost_row(JsonWriter& json, const schema::Model& model, CostGrouping g
     json.field("nodes", row.count);
   }
   if (grouping == CostGrouping::block) json.field("repeat", row.repeat);
+  if (!row.module.empty()) json.field("module", row.module);
   write_cost_members(json, row.cost);
   json.field("output_bytes", row.output_bytes);
 }

@@ -84,18 +84,22 @@ void write_statistics_members(JsonWriter& json, const Statistics& numbers, std::
 
 void write_statistics_text(Output& output, const schema::Model& model, const analysis::StatisticsReport& report) {
   constexpr Align right = Align::right;
-  Table table{{{"Name"},
-               {"Type"},
-               {"Shape"},
-               {"Min", right},
-               {"Max", right},
-               {"Mean", right},
-               {"Std", right},
-               {"Zeros", right},
-               {"NaN", right},
-               {"Inf", right},
-               {"Histogram"}}};
+  constexpr std::size_t rows_per_table = 10'000;  // A table is held in memory.
+  const Table empty{{{"Name"},
+                     {"Type"},
+                     {"Shape"},
+                     {"Min", right},
+                     {"Max", right},
+                     {"Mean", right},
+                     {"Std", right},
+                     {"Zeros", right},
+                     {"NaN", right},
+                     {"Inf", right},
+                     {"Histogram"}}};
+  Table table = empty;
+  std::size_t rows = 0;
   for (const WeightStatistics& entry : report.weights) {
+    if (++rows % rows_per_table == 0) std::exchange(table, empty).write_text(output);
     const schema::Weight weight = describe_weight(model, entry.id);
     std::vector<std::string> cells{shortened(weight_name(model, weight), 72),
                                    std::string{element_name(weight.tensor.type)}, sizes_text(weight.tensor.dims)};

@@ -18,6 +18,7 @@ struct CostRow {
   NodeId node = no<NodeId>;  ///< For a row of one node.
   std::uint32_t depth = 0;   ///< A block is a part of the last row before it with a lower depth.
   std::uint32_t repeat = 1;  ///< The copies of a block, which the numbers all include.
+  std::string module{};      ///< The exporter's name for a block.
 };
 
 struct CostReport {
@@ -27,7 +28,8 @@ struct CostReport {
   std::vector<CostRow> rows;  ///< Operators by falling cost; blocks and nodes in the model's order.
 };
 
-/// Fails as `infer_shapes` does.
-Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& options, CostGrouping grouping);
+/// `depth` is the number of levels of blocks. It fails as `infer_shapes` does.
+Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& options, CostGrouping grouping,
+                               std::uint32_t depth = 3);
 
 }  // namespace onnxlens::analysis

@@ -11,10 +11,7 @@ namespace onnxlens::analysis {
 /// patterns. One that matches nothing is an error of kind `usage`.
 Result<std::vector<TensorId>> find_weights(const schema::Model& model, std::span<const std::string> patterns);
 
-/// As `Model::data`, but a sparse tensor is filled in with zeros, up to a limit of 1 GiB.
-Result<wire::Bytes> dense_data(const schema::Model& model, TensorId id);
-
-/// The positions of a sparse tensor's values in the flattened tensor.
-Result<std::vector<std::uint64_t>> sparse_positions(const schema::Model& model, const schema::Tensor& tensor);
+/// As `Model::data`, but a sparse tensor is filled in with zeros, if it then takes at most `most_bytes`.
+Result<wire::Bytes> dense_data(const schema::Model& model, TensorId id, std::uint64_t most_bytes = 1 << 30);
 
 }  // namespace onnxlens::analysis

@@ -72,6 +72,7 @@ class Coloring {
 
  private:
   void color_by_kind(const Diagram& diagram);
+  void color_by_change(const Diagram& diagram);
   void color_by_amount(const Diagram& diagram, double Box::*amount, std::string (*describe)(double));
 
   IdVector<BoxId, Tone> tones_;

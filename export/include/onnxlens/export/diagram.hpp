@@ -21,6 +21,9 @@ enum class BoxKind : std::uint8_t {
   junction,  ///< A dot or, with a label, a tag that edges pass through.
 };
 
+/// In the picture of a diff. A box that holds several changes takes the last of these.
+enum class BoxChange : std::uint8_t { none, weights, changed, removed, added };
+
 struct Box {
   BoxKind kind = BoxKind::op;
   analysis::Family family = analysis::Family::other;  ///< Gives the colour.
@@ -36,6 +39,7 @@ struct Box {
   double parameters = 0;                    ///< Of all copies.
   double macs = 0;                          ///< Of all copies.
   bool highlighted = false;
+  BoxChange change = BoxChange::none;
 };
 
 enum class EdgeKind : std::uint8_t {

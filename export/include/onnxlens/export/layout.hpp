@@ -30,7 +30,7 @@ struct Rect {
 };
 
 enum class Direction : std::uint8_t { down, right };
-enum class ColorBy : std::uint8_t { kind, params, macs };
+enum class ColorBy : std::uint8_t { kind, params, macs, change };
 
 struct LayoutOptions {
   Direction direction = Direction::down;

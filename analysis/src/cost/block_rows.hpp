@@ -1,0 +1,11 @@
+#pragma once
+
+#include <onnxlens/analysis/cost_report.hpp>
+
+namespace onnxlens::analysis::cost {
+
+/// The tree of blocks, parents first and `depth` levels deep, without those that cost nothing.
+std::vector<CostRow> block_rows(const schema::Model& model, const Shapes& shapes, const Costs& costs,
+                                std::uint32_t depth);
+
+}  // namespace onnxlens::analysis::cost

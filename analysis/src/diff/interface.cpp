@@ -1,0 +1,215 @@
+// The inputs, outputs, opsets and metadata of two models.
+#include <algorithm>
+#include <map>
+#include <onnxlens/wire/hash.hpp>
+
+#include "keyed.hpp"
+#include "side.hpp"
+
+namespace onnxlens::analysis::diff {
+namespace {
+
+struct GraphPort {
+  ValueId value;
+  DeclarationId declaration;
+  std::string_view name;
+  std::uint32_t twin = UINT32_MAX;
+
+  [[nodiscard]] bool has_twin() const { return twin != UINT32_MAX; }
+};
+using GraphPorts = std::vector<GraphPort>;
+
+/// An input that has an initializer is a weight.
+GraphPorts ports_of(const Side& side, GraphId graph, Subject subject) {
+  const bool inputs = subject == Subject::input;
+  const std::span<const ValueId> values = inputs ? side.wiring.inputs(graph) : side.wiring.outputs(graph);
+  const std::vector<DeclarationId>& declared =
+      inputs ? side.model.graph(graph).inputs : side.model.graph(graph).outputs;
+  GraphPorts ports;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (!inputs || !side.is_leaf(values[at]))
+      ports.push_back({values[at], declared[at], side.model.declaration_name(declared[at])});
+  }
+  return ports;
+}
+
+bool is_same_dimension(const schema::Dimension& a, const schema::Dimension& b) {
+  return a.size == b.size && a.name == b.name;
+}
+
+bool is_same_type(const schema::Type& a, const schema::Type& b) {
+  return a.kind == b.kind && a.element == b.element && a.shape.has_value() == b.shape.has_value() &&
+         (!a.shape || std::ranges::equal(*a.shape, *b.shape, is_same_dimension)) &&
+         std::ranges::equal(a.inner, b.inner, is_same_type);
+}
+
+class PortComparison {
+ public:
+  PortComparison(Comparison& comparison, const GraphPair& pair, Subject subject)
+      : comparison_(comparison),
+        pair_(pair),
+        subject_(subject),
+        before_(ports_of(comparison.before, pair.before, subject)),
+        after_(ports_of(comparison.after, pair.after, subject)) {
+    // A caller binds the ports of the main graph by name, and those of a body or function by position.
+    if (pair.before == main_graph || before_.size() != after_.size()) {
+      match([](const Side&, const GraphPort& port) { return wire::hash_text(wire::table_seed(), port.name); });
+    }
+    if (before_.size() != after_.size()) match(type_key);
+    if (before_.size() == after_.size()) match([](const Side&, const GraphPort&) { return std::uint64_t{1}; });
+  }
+
+  [[nodiscard]] const GraphPorts& before() const { return before_; }
+  [[nodiscard]] const GraphPorts& after() const { return after_; }
+
+  void report() const {
+    const bool in_order = std::ranges::is_sorted(twins());
+    for (std::uint32_t a = 0; a < before_.size(); ++a) {
+      const std::uint32_t b = before_[a].twin;
+      if (!before_[a].has_twin()) {
+        add(ChangeAction::removed, a, b);
+        continue;
+      }
+      if (before_[a].name != after_[b].name) add(ChangeAction::renamed, a, b);
+      if (pair_.before == main_graph &&
+          !is_same_type(comparison_.before.model.declaration(before_[a].declaration).type,
+                        comparison_.after.model.declaration(after_[b].declaration).type)) {
+        add(ChangeAction::changed, a, b);
+      }
+      if (!in_order && a != b) add(ChangeAction::reordered, a, b);
+    }
+    for (std::uint32_t b = 0; b < after_.size(); ++b) {
+      if (!after_[b].has_twin()) add(ChangeAction::added, after_[b].twin, b);
+    }
+  }
+
+ private:
+  static std::uint64_t type_key(const Side& side, const GraphPort& port) {
+    const schema::Type type = side.model.declaration(port.declaration).type;
+    std::uint64_t key = wire::hash_text(wire::table_seed(), to_string(type));
+    for (std::size_t axis = 0; type.shape && axis < type.shape->size(); ++axis)
+      key = wire::hash_mix(key, (*type.shape)[axis].size.value_or(-1));
+    return key;
+  }
+
+  template <class Key>
+  void match(Key key) {
+    pair_by_key(
+        before_.size(),
+        [&](std::uint32_t a) { return before_[a].has_twin() ? 0 : key(comparison_.before, before_[a]); }, after_.size(),
+        [&](std::uint32_t b) { return after_[b].has_twin() ? 0 : key(comparison_.after, after_[b]); }, Ties::in_order,
+        [&](std::uint32_t a, std::uint32_t b) {
+          before_[a].twin = b;
+          after_[b].twin = a;
+        });
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> twins() const {
+    std::vector<std::uint32_t> positions;
+    for (const GraphPort& port : before_) {
+      if (port.has_twin()) positions.push_back(port.twin);
+    }
+    return positions;
+  }
+
+  void add(ChangeAction action, std::uint32_t a, std::uint32_t b) const {
+    const auto place = [](const Side& side, GraphId graph, const GraphPorts& ports, std::uint32_t at) -> ChangeSide {
+      if (at >= ports.size()) return {};
+      return {.name = ports[at].name,
+              .node = side.model.graph(graph).owner,
+              .value = ports[at].value,
+              .declaration = ports[at].declaration,
+              .position = at};
+    };
+    // The names inside a body or function are no part of the interface.
+    const Subject subject = action == ChangeAction::renamed && pair_.before != main_graph ? Subject::tensor : subject_;
+    comparison_.result.changes.push_back({action, subject, place(comparison_.before, pair_.before, before_, a),
+                                          place(comparison_.after, pair_.after, after_, b)});
+  }
+
+  Comparison& comparison_;
+  const GraphPair& pair_;
+  Subject subject_;
+  GraphPorts before_;
+  GraphPorts after_;
+};
+
+using Entries = std::map<std::string_view, std::string>;
+
+void compare_entries(Diff& diff, Subject subject, const Entries& before, const Entries& after) {
+  for (const auto& [key, text] : before) {
+    const auto twin = after.find(key);
+    if (twin == after.end()) {
+      diff.changes.push_back({ChangeAction::removed, subject, {.name = key, .text = text}});
+    } else if (twin->second != text) {
+      diff.changes.push_back(
+          {ChangeAction::changed, subject, {.name = key, .text = text}, {.name = key, .text = twin->second}});
+    }
+  }
+  for (const auto& [key, text] : after) {
+    if (!before.contains(key)) diff.changes.push_back({ChangeAction::added, subject, {}, {.name = key, .text = text}});
+  }
+}
+
+Entries opset_entries(const Side& side) {
+  Entries entries;
+  for (const schema::Opset& opset : side.model.header().opsets)
+    entries[opset.domain.empty() ? "ai.onnx" : opset.domain] = concat(opset.version);
+  if (side.model.header().ir_version) entries["ir_version"] = concat(*side.model.header().ir_version);
+  return entries;
+}
+
+Entries header_entries(const Side& side) {
+  const schema::Header& header = side.model.header();
+  const auto defaults =
+      std::ranges::count_if(side.wiring.inputs(main_graph), [&](ValueId input) { return side.is_leaf(input); });
+  Entries entries{
+      {"format", std::string{header.format}},
+      {"producer", concat(header.producer_name, header.producer_version.empty() ? "" : " ", header.producer_version)},
+      {"domain", std::string{header.domain}},
+      {"model_version", header.model_version == 0 ? "" : concat(header.model_version)},
+      {"doc_string", std::string{header.doc}},
+      {"graph.doc_string", std::string{side.model.graph().doc}},
+      {"initializers as inputs", defaults == 0 ? "" : "listed"},
+  };
+  std::erase_if(entries, [](const auto& entry) { return entry.second.empty(); });
+  return entries;
+}
+
+Entries property_entries(std::span<const schema::Property> properties) {
+  Entries entries;
+  for (const schema::Property& property : properties) entries[property.key] = property.value;
+  return entries;
+}
+
+}  // namespace
+
+void compare_interface(Comparison& comparison, GraphPair& pair) {
+  const PortComparison inputs{comparison, pair, Subject::input};
+  inputs.report();
+  for (const GraphPort& port : inputs.before()) {
+    if (port.has_twin() && exists(port.value) && exists(inputs.after()[port.twin].value))
+      comparison.link(port.value, inputs.after()[port.twin].value);
+  }
+  const PortComparison outputs{comparison, pair, Subject::output};
+  outputs.report();
+  for (std::uint32_t at = 0; at < outputs.before().size(); ++at) {
+    if (outputs.before()[at].has_twin()) pair.outputs.emplace_back(at, outputs.before()[at].twin);
+  }
+}
+
+void compare_headers(Comparison& comparison) {
+  const schema::Model& a = comparison.before.model;
+  const schema::Model& b = comparison.after.model;
+  Diff& diff = comparison.result;
+  compare_entries(diff, Subject::opset, opset_entries(comparison.before), opset_entries(comparison.after));
+  compare_entries(diff, Subject::property, header_entries(comparison.before), header_entries(comparison.after));
+  compare_entries(diff, Subject::property, property_entries(a.header().metadata),
+                  property_entries(b.header().metadata));
+  compare_entries(diff, Subject::property, property_entries(a.graph().metadata), property_entries(b.graph().metadata));
+  if (a.graph().name != b.graph().name) {
+    diff.changes.push_back({ChangeAction::renamed, Subject::graph, {.name = a.graph().name}, {.name = b.graph().name}});
+  }
+}
+
+}  // namespace onnxlens::analysis::diff

@@ -1,0 +1,91 @@
+"""The expected counts follow from the operators' definitions."""
+
+import pytest
+
+from encode import BOOL, INT8, INT64, UINT8, function, graph, model, node, tensor, value
+
+DOMAINS = {"com.microsoft": 1, "my": 1}
+
+
+def cost(onnxlens, save, nodes, inputs, weights=(), *flags, **options):
+    data = model(graph(nodes, inputs, [value("y")], weights), **{"opset": 23, "domains": DOMAINS, **options})
+    return onnxlens.json("cost", save(data), *flags)
+
+
+MICROSOFT = {"domain": "com.microsoft"}
+PRODUCTS = [
+    ("Conv", [[1, 4, 8, 8], [6, 2, 3, 3]], {"group": 2}, 6 * 6 * 6 * 2 * 9),
+    ("ConvTranspose", [[1, 4, 8, 8], [4, 5, 2, 2]], {"strides": [2, 2]}, 4 * 64 * 5 * 4),
+    ("MatMul", [[7, 1, 2, 3], [5, 3, 4]], {}, 7 * 5 * 2 * 3 * 4),
+    ("MatMul", [[2, 3], [3]], {}, 6),
+    ("Gemm", [[3, 2], [4, 3]], {"transA": 1, "transB": 1}, 24),
+    ("Einsum", [[7, 2, 3], [7, 3, 4]], {"equation": "...ij, ...jk -> ...ik"}, 7 * 24),
+    ("Einsum", [[2, 3], [3, 4], [4, 5]], {"equation": "ij,jk,kl"}, 24 + 40),
+    ("Einsum", [[2, 3]], {"equation": "ij->ji"}, 0),
+    ("LSTM", [[5, 2, 3], [1, 16, 3], [1, 16, 4]], {"hidden_size": 4}, 10 * 16 * 7),
+    ("Attention", [[1, 4, 5, 8], [1, 2, 7, 8], [1, 2, 7, 6]], {}, 4 * 5 * 7 * (8 + 6)),
+    ("Attention", [[1, 5, 8], [8, 24], [24]], {"num_heads": 2, **MICROSOFT}, 5 * 8 * 24 + 2 * 5 * 5 * 8),
+    ("MultiHeadAttention", [[1, 5, 8], [1, 7, 8], [1, 7, 8]], {"num_heads": 2, **MICROSOFT}, 2 * 5 * 7 * 8),
+    ("FusedMatMul", [[3, 2], [3, 4]], {"transA": 1, **MICROSOFT}, 24),
+]
+
+
+@pytest.mark.parametrize(("op", "shapes", "attributes", "macs"), PRODUCTS)
+def test_products(onnxlens, save, op, shapes, attributes, macs):
+    inputs = {f"x{at}": shape for at, shape in enumerate(shapes)}
+    report = cost(
+        onnxlens, save, [node(op, list(inputs), ["y"], **attributes)], [value(*each) for each in inputs.items()]
+    )
+    assert (report["macs"], report["uncosted"]) == (macs, [])
+
+
+def test_a_shared_weight_counts_once_and_sizes_are_assumed(onnxlens, save):
+    nodes = [node("MatMul", ["x", "w"], ["t"]), node("Transpose", ["w"], ["v"]), node("MatMul", ["t", "v"], ["y"])]
+    arguments = nodes, [value("x", ["batch", 3])], [tensor("w", [3, 4]), tensor("spare", [5])]
+    report = cost(onnxlens, save, *arguments, "--by", "node")
+    assert (report["parameters"], report["macs_formula"], report["assumed"]) == (17, "24*batch", {"batch": 1})
+    assert [(row["parameters"], row["macs"]) for row in report["rows"]] == [(12, 12), (0, 0), (0, 12), (5, 0)]
+    bound = cost(onnxlens, save, *arguments, "--dim", "batch=10")
+    assert (bound["macs"], bound["assumed"], bound["peak_activation_bytes"]) == (240, {}, 10 * (3 + 4) * 4)
+
+
+def test_quantized_weights_count_like_their_source(onnxlens, save):
+    nodes = [
+        node("DequantizeLinear", ["q", "s", "z"], ["w"]),
+        node("MatMul", ["x", "w"], ["t"]),
+        node("MatMulNBits", ["t", "packed", "scales"], ["y"], K=32, N=2, bits=4, block_size=16, **MICROSOFT),
+    ]
+    weights = [tensor("q", [3, 32], dtype=INT8), tensor("s", [32]), tensor("z", [32], dtype=INT8)]
+    weights += [tensor("packed", [2, 2, 8], dtype=UINT8), tensor("scales", [4])]
+    report = cost(onnxlens, save, nodes, [value("x", [1, 3])], weights)
+    assert (report["parameters"], report["macs"], report["weight_bytes"]) == (160, 160, 96 + 128 + 32 + 32 + 16)
+
+
+def test_loops_branches_and_calls(onnxlens, save):
+    def product(name):
+        return node("MatMul", [name, "w"], [f"{name}w"])
+
+    ports = [value("i", [], INT64), value("go", [], BOOL), value("h", [2, 3])]
+    body = graph([product("h")], ports, [value("go", [], BOOL), value("hw", [2, 3])])
+    dear = graph([product("x"), product("xw")], [], [value("xww")])
+    nodes = [
+        node("Loop", ["five", "", "x"], ["looped"], body=body),
+        node("If", ["c"], ["chosen"], then_branch=graph([product("x")], [], [value("xw")]), else_branch=dear),
+        node("F", ["looped", "w"], ["once"], domain="my"),
+        node("F", ["once", "w"], ["y"], domain="my"),
+    ]
+    arguments = nodes, [value("x", [2, 3]), value("c", [], BOOL)], [tensor("w", [3, 3]), tensor("five", [], [5], INT64)]
+    functions = [function("my", "F", ["a", "w"], ["aw"], [product("a")])]
+    by_node = cost(onnxlens, save, *arguments, "--by", "node", functions=functions)
+    assert [row["macs"] for row in by_node["rows"]] == [5 * 18, 2 * 18, 18, 18]
+    first = cost(onnxlens, save, *arguments, functions=functions)["rows"][0]
+    assert (first["name"], first["nodes"], first["macs"], first["parameters"]) == ("MatMul", 6, 9 * 18, 9)
+
+
+def test_what_cannot_be_counted_is_listed(onnxlens, save):
+    nodes = [node("Magic", ["x"], ["t"], domain="my"), node("MatMul", ["t", "w"], ["y"])]
+    report = cost(onnxlens, save, nodes, [value("x", [2, 3])], [tensor("w", [3, 3])])
+    assert report["uncosted"] == [
+        {"op": "my.Magic", "reason": "no-rule", "nodes": [0]},
+        {"op": "MatMul", "reason": "unknown-shape", "nodes": [1]},
+    ]

@@ -1,0 +1,125 @@
+import json
+import math
+
+from encode import BOOL, INT64, external_tensor, function, graph, model, node, tensor, value
+
+
+def layers(weights, activation=lambda at, a, b: [node("Relu", [a], [b])], output=(1, 2), **options):
+    """A chain of MatMul and an activation, named by position."""
+    nodes = []
+    for at in range(len(weights)):
+        nodes += [node("MatMul", [f"t{at}", f"w{at}"], [f"m{at}"]), *activation(at, f"m{at}", f"t{at + 1}")]
+    nodes.append(node("Identity", [f"t{len(weights)}"], ["y"]))
+    stored = [tensor(f"w{at}", [2, 2], [float(number), 0.0, 0.0, 1.0]) for at, number in enumerate(weights)]
+    return model(graph(nodes, [value("t0", [1, 2])], [value("y", output)], stored), **options)
+
+
+def diff(onnxlens, save, before, after, *flags):
+    report = onnxlens.json("diff", save(before, "a.onnx"), save(after, "b.onnx"), *flags, code=(0, 1))
+    assert report["same"] == (not report["changes"])
+    return report["changes"]
+
+
+def summary(changes):
+    return [(change["kind"], change["action"], change["name"]) for change in changes if change["kind"] != "rename"]
+
+
+def test_a_model_equals_itself_also_from_a_pipe(onnxlens, save):
+    data = layers([1, 2])
+    assert onnxlens("diff", "-", save(data), input=data).out == "No differences.\n"
+
+
+def test_interface_and_header_come_first(onnxlens, save):
+    before = layers([1], output=[1, 84, 8400], metadata={"author": "a"})
+    changes = diff(onnxlens, save, before, layers([2], output=[1, 8400, 84], opset=18))
+    assert [change["kind"] for change in changes] == ["output", "opset", "metadata", "weight"]
+    assert changes[0]["message"] == "float32 1×84×8400 → float32 1×8400×84 (axes 1 and 2 are swapped)"
+
+
+def test_the_same_change_in_each_layer_prints_once(onnxlens, save):
+    def leaky(alpha):
+        return layers(range(32), lambda at, a, b: [node("LeakyRelu", [a], [b], alpha=alpha)])
+
+    text = onnxlens("diff", save(leaky(0.1), "a.onnx"), save(leaky(0.2), "b.onnx"), code=1).out
+    assert text.count("LeakyRelu") == 1
+    assert "LeakyRelu alpha: 0.1 → 0.2  ×32" in text
+
+
+def test_an_insertion_in_each_layer_without_names(onnxlens, save):
+    def longer(at, a, b):
+        return [node("Relu", [a], [f"r{at}"]), node("Tanh", [f"r{at}"], [b])]
+
+    after = layers([0] * 20, longer).replace(b"m1", b"k1")
+    assert summary(diff(onnxlens, save, layers([0] * 20), after)) == [
+        ("node", "added", f"t{at + 1}") for at in range(20)
+    ]
+
+
+def test_weights_say_which_of_equal_layers_is_new(onnxlens, save):
+    changes = diff(onnxlens, save, layers([1, 2, 3, 4, 5]), layers([1, 2, 9, 3, 4, 5]))
+    assert [(kind, action) for kind, action, _ in summary(changes)] == [("node", "added")] * 2
+    assert "m2" in [name for _, _, name in summary(changes)]
+
+
+def test_errors_of_a_weight(onnxlens, save):
+    [change] = diff(onnxlens, save, layers([1, 3]), layers([1, 5]))
+    assert (change["name"], change["differing"], change["max_error"]) == ("w1", 1, 2)
+    assert math.isclose(change["relative_error"], 2 / math.sqrt(10))
+    assert diff(onnxlens, save, layers([1, 3]), layers([1, 5]), "--no-weights") == []
+    assert diff(onnxlens, save, layers([1]), layers([math.nan]))[0]["max_error"] == "inf"
+    assert diff(onnxlens, save, layers([math.nan]), layers([math.nan])) == []
+
+
+def test_integer_operands_are_structure(onnxlens, save):
+    def sliced(end):
+        stored = [tensor("start", [1], [0], INT64), tensor("end", [1], [end], INT64)]
+        return model(graph([node("Slice", ["x", "start", "end"], ["y"])], [value("x")], [value("y")], stored))
+
+    changes = diff(onnxlens, save, sliced(2**63 - 1), sliced(2**63 - 2), "--no-weights")
+    assert summary(changes) == [("weight", "changed", "end")]
+
+
+def test_missing_data_is_not_called_equal(onnxlens, save):
+    path = save(model(graph([], initializers=[external_tensor("w", [4], "gone.bin")])))
+    run = onnxlens("diff", path, path, "--json")
+    assert json.loads(run.out)["weights_unread"] == 1
+    assert "1 weight were not compared" in run.err
+
+
+def test_bodies_and_functions(onnxlens, save):
+    def nested(in_branch, in_function):
+        def branch(op):
+            return graph([node(op, ["x"], ["inner"])], [], [value("inner")])
+
+        nodes = [
+            node("If", ["c"], ["t"], then_branch=branch("Relu"), else_branch=branch(in_branch)),
+            node("F", ["t"], ["y"], domain="my"),
+        ]
+        local = function("my", "F", ["a"], ["b"], [node("Softmax", ["a"], ["b"], axis=in_function)])
+        main = graph(nodes, [value("x"), value("c", [], BOOL)], [value("y")])
+        return model(main, domains={"my": 1}, functions=[local])
+
+    changes = diff(onnxlens, save, nested("Tanh", 0), nested("Sigmoid", 1))
+    assert {change["kind"]: change["node_a"] for change in changes} == {
+        "node": [0, "else_branch", 0],
+        "attribute": ["my.F", 0],
+    }
+
+
+def test_cycles_and_undefined_names(onnxlens, save):
+    def looped(other):
+        return model(graph([node("Add", ["b", other], ["a"]), node("Relu", ["a"], ["b"])], [], [value("b")]))
+
+    assert diff(onnxlens, save, looped("u"), looped("u")) == []
+    assert summary(diff(onnxlens, save, looped("u"), looped("v"))) == [("node", "rewired", "a")]
+
+
+def test_the_picture_opens_only_the_changed_layer(onnxlens, save, tmp_path):
+    def activation(at, a, b):
+        return [node("Tanh" if at == 20 else "Relu", [a], [b])]
+
+    paths = save(layers(range(40)), "a.onnx"), save(layers(range(40), activation), "b.onnx")
+    onnxlens("diff", *paths, "-o", tmp_path / "d.json", code=1)
+    assert len(json.loads((tmp_path / "d.json").read_text())["boxes"]) < 12
+    assert "was Relu" in onnxlens("diff", *paths, "-o", "-", code=1).out
+    onnxlens("diff", *paths, "-o", paths[0], "--format", "svg", code=2)

@@ -1,0 +1,91 @@
+#include <onnxlens/export/diff_diagram.hpp>
+#include <onnxlens/export/text.hpp>
+
+#include "../model_flags.hpp"
+#include "../picture_flags.hpp"
+#include "../progress.hpp"
+#include "../shape_flags.hpp"
+
+namespace onnxlens::cli {
+namespace {
+
+class DiffCommand final : public Command {
+ public:
+  void declare(Flags& flags) override {
+    flags.add("A", "", before_, "The model before");
+    flags.add("B", "", after_, "The model after");
+    flags.add("--no-weights", no_weights_, "Compare the structure alone");
+    flags.add("--all", all_, "List every change on its own");
+    flags.add("--json", json_, "Print JSON");
+    flags.add("-o,--output", "FILE", output_, "Also draw the changes: .svg, .png, .pdf, .dot, .mmd or .json");
+    flags.choice("--format", {"svg", "png", "pdf", "dot", "mmd", "json"}, format_,
+                 "The picture's format, if not its extension");
+    shapes_.declare(flags);
+    pictures_.declare(flags);
+    models_.declare(flags);
+  }
+
+  Exit run() override {
+    Console console;
+    return console.finish(compare(console));
+  }
+
+ private:
+  Exit compare(Console& console) {
+    if (before_ == "-" && after_ == "-")
+      return console.fail({ErrorKind::usage, "only one model can come from standard input"});
+    const Result<exporter::PictureOptions> picture =
+        output_.empty() ? exporter::PictureOptions{} : pictures_.options(output_, format_);
+    if (!picture) return console.fail(picture.error());
+    if (no_weights_) models_.skip_payloads();
+    const Result<schema::Model> before = models_.open(before_);
+    if (!before) return console.fail(before.error(), before_);
+    const Result<schema::Model> after = models_.open(after_);
+    if (!after) return console.fail(after.error(), after_);
+
+    const analysis::Diff diff =
+        analysis::diff_models(*before, *after, {!no_weights_, {.progress = ProgressBar{}.callback()}});
+    const exporter::DiffReport report{*before, *after, diff};
+    if (!output_.empty()) {
+      if (const Exit drawn = draw(report, *picture, console); drawn != Exit::done) return drawn;
+    }
+    if (output_ != "-") json_ ? report.write_json(console.out()) : report.write_text(console.out(), all_);
+    if (diff.unread_reason) {
+      console.note(concat("the values of ", exporter::counted(diff.weights_unread, "weight"),
+                          " were not compared: ", diff.unread_reason->message()));
+    }
+    return diff.same() ? Exit::done : Exit::no;
+  }
+
+  Exit draw(const exporter::DiffReport& report, exporter::PictureOptions options, Console& console) const {
+    if (wire::is_same_file(output_, before_))
+      return console.fail({ErrorKind::usage, "the picture would replace the model"}, output_);
+    const Result<analysis::Shapes> shapes = shapes_.infer(report.after, {.external_values = false});
+    if (!shapes) return console.fail(shapes.error(), after_);
+    const auto file_name = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+    options.layout.color_by = exporter::ColorBy::change;
+    pictures_.guard(after_);
+    Result<exporter::Diagram> diagram = make_diff_diagram(
+        report, *shapes, {.title = concat(file_name(before_), " → ", file_name(after_)), .layout = options.layout});
+    if (!diagram) return console.fail(diagram.error(), after_);
+    return PictureFlags::write(report.after, after_, *std::move(diagram), options, output_, console);
+  }
+
+  std::string before_;
+  std::string after_;
+  bool no_weights_ = false;
+  bool all_ = false;
+  bool json_ = false;
+  std::string output_;
+  std::string format_;
+  ShapeFlags shapes_;
+  PictureFlags pictures_;
+  ModelFlags models_;
+};
+
+}  // namespace
+
+extern const CommandEntry diff_command{"diff", "Say what changed from one model to another",
+                                       "onnxlens diff old.onnx new.onnx", make_command<DiffCommand>};
+
+}  // namespace onnxlens::cli
