@@ -1,8 +1,10 @@
 #include "arrange.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <queue>
+#include <ranges>
 
 #include "modules.hpp"
 #include "repeats.hpp"
@@ -113,9 +115,33 @@ class Arranger {
   }
 
   BlockList thin_out(BlockList list) {
+    if (list.size() > 8) list = without_processing(list);
     if (list.size() > 8) list = by_resolution(list);
     if (list.size() > 4) list = fold_similar(tree_, list);
     return at_narrow_places(std::move(list));
+  }
+
+  /// Gathers what comes before the first layer, and what comes after the last, if that is a lot.
+  BlockList without_processing(Span list) {
+    constexpr std::size_t many = 6;
+    std::vector<bool> follows_layer;
+    for (const BlockId id : list) follows_layer.push_back(blocks_[id].layers > 0 || blocks_[id].is_auxiliary);
+    if (std::ranges::count(follows_layer, false) < std::ptrdiff_t{many} || std::ranges::count(follows_layer, true) == 0)
+      return {list.begin(), list.end()};
+    std::vector<bool> precedes_layer = follows_layer;
+    const std::vector<ChildEdge> edges = blocks_.edges_among(list);
+    for (const auto& [from, to] : edges) follows_layer[to] = follows_layer[to] || follows_layer[from];
+    for (const auto& [from, to] : edges | std::views::reverse)
+      precedes_layer[from] = precedes_layer[from] || precedes_layer[to];
+
+    std::array<BlockList, 3> parts;
+    for (std::size_t at = 0; at < list.size(); ++at)
+      parts[!precedes_layer[at] ? 2 : follows_layer[at] ? 1 : 0].push_back(list[at]);
+    if (parts[0].size() < many && parts[2].size() < many) return {list.begin(), list.end()};
+    if (parts[0].size() >= many) parts[0] = {tree_.add(BlockKind::group, Idiom::pre_processing, thin_out(parts[0]))};
+    if (parts[2].size() >= many) parts[2] = {tree_.add(BlockKind::group, Idiom::post_processing, thin_out(parts[2]))};
+    for (const BlockList& part : {parts[1], parts[2]}) parts[0].insert(parts[0].end(), part.begin(), part.end());
+    return parts[0];
   }
 
   /// The third of four axes is a side of the image in every layout.

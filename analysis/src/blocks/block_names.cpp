@@ -10,7 +10,7 @@ namespace onnxlens::analysis {
 namespace {
 
 // In the order of Idiom. A block without a name here is named by its module or its operators.
-constexpr std::array<std::string_view, 23> idiom_names{"",
+constexpr std::array<std::string_view, 25> idiom_names{"",
                                                        "Linear",
                                                        "Embedding",
                                                        "LayerNorm",
@@ -32,7 +32,9 @@ constexpr std::array<std::string_view, 23> idiom_names{"",
                                                        "Transformer layer",
                                                        "",
                                                        "Attention mask",
-                                                       "Rotary table"};
+                                                       "Rotary table",
+                                                       "Pre-processing",
+                                                       "Post-processing"};
 
 /// The names that papers use, where an operator has just one.
 std::string_view operator_label(const Blocks& blocks, const Block& block) {
@@ -69,13 +71,13 @@ struct Tally {
   double weight = 0;
 };
 
-void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallies, bool is_top) {
+void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallies) {
   const Block& block = blocks[id];
-  const bool is_named =
-      !idiom_names[static_cast<std::size_t>(block.idiom)].empty() && block.idiom != Idiom::residual && !is_top;
-  if (!is_named && block.kind != BlockKind::op) {
+  const bool is_named = !idiom_names[static_cast<std::size_t>(block.idiom)].empty() && block.idiom != Idiom::residual &&
+                        block.idiom < Idiom::pre_processing;
+  if (!is_named && !block.children.empty()) {
     for (const BlockId child : block.children) {
-      tally_contents(blocks, child, tallies, false);
+      tally_contents(blocks, child, tallies);
       if (block.kind == BlockKind::repeat) break;
     }
     return;
@@ -85,8 +87,8 @@ void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallie
   if (tally == tallies.end() && tallies.size() == 64) return;
   if (tally == tallies.end()) tally = tallies.insert(tally, {std::move(name)});
   const Family family = family_of(block.role);
-  const bool is_minor = block.is_plumbing || family == Family::movement || family == Family::arithmetic ||
-                        family == Family::activation || family == Family::norm;
+  const bool is_minor =
+      block.is_plumbing || family == Family::movement || family == Family::arithmetic || family == Family::activation;
   tally->weight = std::max(tally->weight, block.layers > 0    ? 3 + block.work.macs
                                           : block.is_plumbing ? 0
                                           : is_minor          ? 1
@@ -100,6 +102,12 @@ std::size_t member_count(const Blocks& blocks, const Block& run) {
   return count;
 }
 
+std::ptrdiff_t stage_number(const Blocks& blocks, BlockId stage) {
+  const std::vector<BlockId>& siblings = blocks[blocks[stage].parent].children;
+  return 1 + std::count_if(siblings.begin(), std::ranges::find(siblings, stage),
+                           [&](BlockId id) { return blocks[id].idiom == Idiom::stage; });
+}
+
 std::string dotted(std::string_view module) {
   std::string text{module};
   std::ranges::replace(text, '/', '.');
@@ -111,7 +119,7 @@ std::string dotted(std::string_view module) {
 std::string main_operators(const Blocks& blocks, BlockId id, std::size_t most) {
   std::vector<Tally> tallies;
   for (const BlockId child : blocks[id].children) {
-    tally_contents(blocks, child, tallies, false);
+    tally_contents(blocks, child, tallies);
     if (blocks[id].kind == BlockKind::repeat) break;
   }
   std::ranges::stable_sort(tallies, std::greater<>{}, &Tally::weight);
@@ -130,8 +138,17 @@ std::string module_label(const Blocks& blocks, BlockId id) {
     }
   }
   const std::string_view own = blocks.module(id);
-  const bool is_deeper = !exists(block.parent) || own.size() > blocks.module(block.parent).size();
-  return std::string{is_deeper ? blocks::last_part(own) : ""};
+  const std::size_t known = exists(block.parent) ? blocks.module(block.parent).size() : 0;
+  if (own.size() <= known) return {};
+  // "body.2" says more than the "block" inside it.
+  const std::string_view part = blocks::last_part(own);
+  const std::string_view before = own.substr(0, own.size() - std::min(own.size(), part.size() + 1));
+  const auto has_index = [](std::string_view text) {
+    return text.find_first_of("0123456789") != std::string_view::npos;
+  };
+  const bool is_wrapped = block.kind == BlockKind::group && before.size() > known && !has_index(part) &&
+                          has_index(blocks::last_part(before));
+  return std::string{is_wrapped ? blocks::last_part(before) : part};
 }
 
 std::string block_label(const Blocks& blocks, BlockId id) {
@@ -152,8 +169,9 @@ std::string block_label(const Blocks& blocks, BlockId id) {
   const Block& copy = is_repeat ? blocks[block.children[0]] : block;
   if (is_repeat && (copy.kind != BlockKind::group || !idiom_names[static_cast<std::size_t>(copy.idiom)].empty()))
     return block_label(blocks, block.children[0]);
+  if (block.is_auxiliary && block.layers == 0) return main_operators(blocks, id, 2);
   if (std::string module = module_label(blocks, id); !module.empty()) return module;
-  if (copy.idiom == Idiom::stage) return "Stage";
+  if (block.idiom == Idiom::stage) return concat("Stage ", stage_number(blocks, id));
   if (copy.idiom == Idiom::branches) return "Branches";
   return main_operators(blocks, id, 2);
 }

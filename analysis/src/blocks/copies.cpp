@@ -54,6 +54,7 @@ BlockTree::Copies BlockTree::count_copies(std::span<const BlockId> list, std::si
   Colouring colouring{blocks_, blocks_.signatures_, blocks_.scratch_, blocks_.stamps_};
   const std::uint32_t first_stamp = ++blocks_.stamp_;
   const std::uint64_t colour = colouring.paint(list.first(period), first_stamp);
+  const std::vector<VertexId> first = colouring.vertices;
   Copies copies;
   for (std::uint64_t links = 0; (copies.count + 1) * period <= list.size() && spend(colouring.vertices.size());
        ++copies.count) {
@@ -63,6 +64,12 @@ BlockTree::Copies BlockTree::count_copies(std::span<const BlockId> list, std::si
     if (copies.count > 1 && colouring.links(first_stamp, stamp) != links) break;
     copies.are_parallel = links == 0;
   }
+  const auto is_outer_layer = [&](VertexId reader) {
+    return blocks_.stamps_[reader] < first_stamp && exists(blocks_.block_of(reader)) &&
+           !blocks_[blocks_.block_of(reader)].is_plumbing;
+  };
+  copies.is_tapped = std::ranges::any_of(
+      first, [&](VertexId vertex) { return std::ranges::any_of(graph().readers(vertex), is_outer_layer); });
   return copies;
 }
 

@@ -154,9 +154,11 @@ BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tid
   const std::vector<Run> runs = RunFinder{tree, list, std::move(keys)}.find([&](Run& run) {
     const BlockTree::Copies copies = tree.count_copies(list.subspan(run.start, run.length()), run.period);
     run.count = copies.count;
-    // Two or three small things side by side, such as the query, key and value, read better apart.
+    // Two or three small things side by side, such as the query, key and value, read better apart. So do
+    // a few in a row that each feed something else, such as the levels of a pyramid.
     const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);
-    return run.count >= (layers >= (copies.are_parallel ? 2 : 1) ? 2 : 4);
+    const bool is_plain = copies.are_parallel ? layers >= 2 : layers >= 1 && !copies.is_tapped;
+    return run.count >= (is_plain ? 2 : 4);
   });
   return fold_runs(tree, list, runs, tidy, [&](BlockList copies) {
     const bool is_parallel = tree.count_copies(std::span{copies}.first(2), 1).are_parallel;

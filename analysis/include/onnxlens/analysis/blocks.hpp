@@ -46,6 +46,8 @@ enum class Idiom : std::uint8_t {
   stage,
   attention_mask,
   rotary_table,
+  pre_processing,
+  post_processing,
 };
 
 struct Block {
