@@ -16,10 +16,6 @@ std::string clipped(std::string_view name) {
 
 std::string quote(std::string_view name) { return concat('"', clipped(name), '"'); }
 
-std::string amount(std::uint64_t count, std::string_view noun) {
-  return concat(count, ' ', noun, count == 1 ? "" : "s");
-}
-
 std::string domain_label(std::string_view domain) { return domain.empty() ? "ai.onnx" : clipped(domain); }
 
 std::string operator_label(const schema::Operator& op) {
@@ -33,9 +29,11 @@ std::string function_label(const schema::Function& function) {
   return "function " + operator_label({function.domain, function.name, function.overload});
 }
 
-std::string node_label(const schema::Model& model, NodeId node) {
-  const schema::Operator& op = model.op(node);
-  std::string label = op.name.empty() ? "node " : operator_label(op) + " node ";
+namespace {
+
+/// `node 7 "conv1"`
+std::string place_label(const schema::Model& model, NodeId node) {
+  std::string label = "node ";
   for (const schema::PathStep& step : model.path_to(node)) {
     append(label, step.index);
     if (!step.attribute.empty()) append(label, '/', clipped(step.attribute), '/');
@@ -44,6 +42,13 @@ std::string node_label(const schema::Model& model, NodeId node) {
   const FunctionId function = model.graph(model.graph_of(node)).function;
   if (exists(function)) append(label, " in ", function_label(model.function(function)));
   return label;
+}
+
+}  // namespace
+
+std::string node_label(const schema::Model& model, NodeId node) {
+  const schema::Operator& op = model.op(node);
+  return concat(operator_label(op), op.name.empty() ? "" : " ", place_label(model, node));
 }
 
 std::string graph_label(const schema::Model& model, GraphId graph) {
@@ -93,12 +98,17 @@ void Group::add(Subject subject) {
   if (!subject.tensor.empty()) tensors.emplace_back(subject.tensor);
 }
 
-std::string Group::tensor_names() const {
-  const std::size_t shown = std::min<std::size_t>(tensors.size(), 3);
-  std::string names = join(std::span{tensors}.first(shown), ", ", quote);
-  if (count > shown) append(names, " and ", count - shown, " more");
-  return names;
+Group Group::of(std::span<const NodeId> nodes) {
+  Group group;
+  for (const NodeId node : nodes) group.add({node});
+  return group;
 }
+
+std::string Group::node_names(const schema::Model& model) const {
+  return first_few(nodes, count, 2, [&](NodeId node) { return place_label(model, node); });
+}
+
+std::string Group::tensor_names() const { return first_few(tensors, count, 3, quote); }
 
 Finding Group::finding(const FindingKind& kind, std::string message, std::vector<std::string> fix) const {
   return {&kind, std::move(message), nodes, tensors, count, std::move(fix)};

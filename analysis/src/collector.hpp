@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <onnxlens/analysis/findings.hpp>
 #include <onnxlens/schema/model.hpp>
 #include <onnxlens/wire/concat.hpp>
+#include <onnxlens/wire/words.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +17,7 @@ namespace onnxlens::analysis::reporting {
 std::string clipped(std::string_view name);
 /// The same in quotation marks.
 std::string quote(std::string_view name);
-/// "1 input", "3 inputs"
-std::string amount(std::uint64_t count, std::string_view noun);
+
 /// "ai.onnx" for the empty domain.
 std::string domain_label(std::string_view domain);
 /// As `Operator::full_name`, cut short if it is long.
@@ -26,6 +27,14 @@ std::string function_label(const schema::Function& function);
 std::string node_label(const schema::Model& model, NodeId node);
 /// `the main graph`, `body of Loop node 3`, `function my.Block`.
 std::string graph_label(const schema::Model& model, GraphId graph);
+
+/// "a, b, c and 4 more", for at most `most` of `items`, which stand for `count` in all.
+template <class Item, class Show>
+std::string first_few(const std::vector<Item>& items, std::uint64_t count, std::size_t most, Show show) {
+  const std::size_t shown = std::min(items.size(), most);
+  return concat(join(std::span{items}.first(shown), ", ", show),
+                count > shown ? concat(" and ", count - shown, " more") : "");
+}
 
 /// What a finding is about: a node, a tensor, both or neither.
 struct Subject {
@@ -69,7 +78,10 @@ struct Group {
   std::vector<NodeId> nodes;
   std::vector<std::string> tensors;
 
+  static Group of(std::span<const NodeId> nodes);
   void add(Subject subject);
+  /// The first few nodes, by their places and names, and how many more there are.
+  [[nodiscard]] std::string node_names(const schema::Model& model) const;
   /// The first few tensors in quotation marks, and how many more there are.
   [[nodiscard]] std::string tensor_names() const;
   [[nodiscard]] Finding finding(const FindingKind& kind, std::string message, std::vector<std::string> fix = {}) const;

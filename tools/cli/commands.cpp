@@ -11,6 +11,7 @@ extern const CommandEntry shapes_command;
 extern const CommandEntry cost_command;
 extern const CommandEntry weights_command;
 extern const CommandEntry check_command;
+extern const CommandEntry lint_command;
 extern const CommandEntry diff_command;
 extern const CommandEntry edit_command;
 extern const CommandEntry extract_command;
@@ -19,8 +20,8 @@ extern const CommandEntry simplify_command;
 
 std::span<const CommandEntry* const> all_commands() {
   static constexpr std::array entries{
-      &info_command,  &draw_command, &nodes_command, &shapes_command,  &cost_command,  &weights_command,
-      &check_command, &diff_command, &edit_command,  &extract_command, &merge_command, &simplify_command,
+      &info_command, &draw_command, &nodes_command, &shapes_command,  &cost_command,  &weights_command,  &check_command,
+      &lint_command, &diff_command, &edit_command,  &extract_command, &merge_command, &simplify_command,
   };
   return entries;
 }

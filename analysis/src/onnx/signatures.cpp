@@ -3,6 +3,7 @@
 #include <bit>
 #include <charconv>
 #include <onnxlens/analysis/onnx/signatures.hpp>
+#include <onnxlens/wire/words.hpp>
 #include <utility>
 
 namespace onnxlens::analysis::onnx {
@@ -22,15 +23,6 @@ using Kind = schema::AttributeKind;
 static_assert(type_variables <= max_type_variables);
 
 std::string_view text_at(TableRange range) { return {text.data() + range.first, range.size}; }
-
-std::vector<std::string_view> split(std::string_view list, char separator) {
-  std::vector<std::string_view> items;
-  while (!list.empty()) {
-    items.push_back(list.substr(0, list.find(separator)));
-    list.remove_prefix(std::min(list.size(), items.back().size() + 1));
-  }
-  return items;
-}
 
 template <class Number>
 Number parse(std::string_view digits) {
@@ -64,7 +56,7 @@ std::optional<schema::ElementType> TypeSet::only_tensor() const {
   return static_cast<schema::ElementType>(std::countr_zero(tensors));
 }
 
-std::vector<std::string_view> TypeSet::others() const { return table::split(table::text_at(other_range), ' '); }
+std::vector<std::string_view> TypeSet::others() const { return words_in(table::text_at(other_range), " "); }
 
 std::string_view Parameter::name() const { return table::text_at(name_range); }
 const TypeSet& Parameter::types() const { return table::type_sets[type_set]; }
@@ -83,9 +75,9 @@ std::optional<schema::Attribute> AttributeSignature::default_value() const {
     case table::Kind::number: value.number = table::parse<float>(default_text()); break;
     case table::Kind::integer: value.integer = table::parse<std::int64_t>(default_text()); break;
     case table::Kind::text: value.text = default_text(); break;
-    case table::Kind::texts: value.texts = table::split(default_text(), ','); break;
+    case table::Kind::texts: value.texts = words_in(default_text(), ","); break;
     case table::Kind::integers:
-      for (const std::string_view item : table::split(default_text(), ','))
+      for (const std::string_view item : words_in(default_text(), ","))
         value.integers.push_back(table::parse<std::int64_t>(item));
       break;
     default: return std::nullopt;  // The generator refuses a default of any other kind.

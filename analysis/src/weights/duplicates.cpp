@@ -32,7 +32,8 @@ std::vector<Group> split_by(std::span<const TensorId> group, Key key) {
 /// Tells tensors apart by ever dearer tests: the shape, a sample, and only then all bytes.
 class DuplicateFinder {
  public:
-  explicit DuplicateFinder(const schema::Model& model) : model_(model), payloads_(model, Payloads::Access::samples) {}
+  DuplicateFinder(const schema::Model& model, std::uint64_t& budget)
+      : model_(model), payloads_(model, Payloads::Access::samples), budget_(budget) {}
 
   std::vector<Group> find(std::span<const TensorId> tensors) {
     std::vector<TensorId> rivals;
@@ -66,10 +67,16 @@ class DuplicateFinder {
     return wire::hash_mix(shape_hash(id), (this->*of)(*payload));
   }
 
+  bool afford(std::uint64_t bytes) {
+    budget_ -= std::min(budget_, bytes);
+    return budget_ != 0;
+  }
+
   std::uint64_t sample(const Payload& payload) { return sample_hash(payload, windows_[0]); }
 
   std::uint64_t whole(const Payload& payload) {
     std::uint64_t hash = wire::table_seed();
+    if (!afford(payload.bytes.size())) return hash;
     for_each_part({0, payload.count}, payload.piece_size(), [&](Stretch piece) {
       const wire::ByteSpan bytes = windows_[0].read(payload, piece);
       payload.file.will_read(bytes);
@@ -81,6 +88,7 @@ class DuplicateFinder {
   bool have_same_bytes(const Payload& a, const Payload& b) {
     if (a.type != b.type || a.count != b.count) return false;
     if (a.bytes.span().data() == b.bytes.span().data()) return true;
+    if (!afford(a.bytes.size())) return false;
     for (std::uint64_t first = 0; first < a.count; first += a.piece_size()) {
       const Stretch piece{first, std::min(a.piece_size(), a.count - first)};
       if (wire::as_text(windows_[0].read(a, piece)) != wire::as_text(windows_[1].read(b, piece))) return false;
@@ -103,6 +111,7 @@ class DuplicateFinder {
 
   const schema::Model& model_;
   Payloads payloads_;
+  std::uint64_t& budget_;
   PageWindows windows_;
   std::vector<Group> found_;
 };
@@ -122,7 +131,13 @@ std::uint64_t sample_hash(const Payload& payload, PageWindow& window) {
 }  // namespace weights
 
 std::vector<std::vector<TensorId>> find_duplicates(const schema::Model& model, std::span<const TensorId> tensors) {
-  return weights::DuplicateFinder{model}.find(tensors);
+  std::uint64_t unlimited = UINT64_MAX;
+  return find_duplicates(model, tensors, unlimited);
+}
+
+std::vector<std::vector<TensorId>> find_duplicates(const schema::Model& model, std::span<const TensorId> tensors,
+                                                   std::uint64_t& budget) {
+  return weights::DuplicateFinder{model, budget}.find(tensors);
 }
 
 }  // namespace onnxlens::analysis

@@ -107,12 +107,6 @@ std::string shortened(std::string_view bytes, std::size_t width) {
   return concat(head, "…", tail);
 }
 
-std::string with_commas(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t at = text.size(); at > 3;) text.insert(at -= 3, 1, ',');
-  return text;
-}
-
 std::string short_count(double number) {
   static constexpr std::array<std::string_view, 7> units{"", " k", " M", " G", " T", " P", " E"};
   return scaled(number, units);
@@ -125,13 +119,6 @@ std::string short_bytes(std::uint64_t bytes) {
 
 std::string short_number(double number) { return rounded_text(number, std::chars_format::general, 4); }
 
-std::string percentage(double part, double whole) {
-  if (part <= 0 || part >= whole) return part <= 0 ? "0%" : "100%";
-  const double percent = 100 * part / whole;
-  if (percent < 0.1 || percent > 99.9) return percent < 0.1 ? "<0.1%" : ">99.9%";
-  return rounded_text(percent, std::chars_format::fixed, 1) + "%";
-}
-
 std::string share_bar(double share, std::size_t width) {
   static constexpr std::array<std::string_view, 8> ends{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   const auto eighths =
@@ -139,10 +126,6 @@ std::string share_bar(double share, std::size_t width) {
   std::string bar;
   for (std::size_t column = 0; column < eighths / 8; ++column) bar += "█";
   return concat(bar, ends[eighths % 8]);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return concat(with_commas(count), ' ', noun, count == 1 ? "" : "s");
 }
 
 }  // namespace onnxlens::exporter

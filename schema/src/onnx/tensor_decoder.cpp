@@ -157,7 +157,7 @@ ListLength Decoder::list_length(TensorId id) const {
     } else if (wire::type_of(tag) != wire::WireType::varint) {
       const std::uint64_t count = size / (wire::type_of(tag) == wire::WireType::fixed32 ? 4 : 8);
       add(count, count);
-    } else if (size > wire::small_payload) {
+    } else if (kept_.is_large(size)) {
       add((size + 9) / 10, size);  // A varint takes 1 to 10 bytes.
     } else {
       wire::for_each_varint(reader.bytes(), [&](std::uint64_t) { add(1, 1); });

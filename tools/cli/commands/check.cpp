@@ -10,12 +10,14 @@ class Check final : public Command {
  public:
   void declare(Flags& flags) override {
     flags.add("MODEL", "", paths_, "The models");
+    flags.add("--full", options_.full, "Also infer types and shapes, and check those");
     flags.add("--json", json_, "Print JSON");
     flags.add("--max-findings", "N", options_.max_per_code, "The most findings to list for each code (100)");
     models_.declare(flags);
   }
 
   Exit run() override {
+    models_.skip_payloads();
     return models_.for_each(paths_, json_, [&](const schema::Model& model, const std::string& path, Console& console) {
       return check_one(model, path, console.out());
     });

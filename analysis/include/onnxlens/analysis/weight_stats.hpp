@@ -56,5 +56,8 @@ StatisticsReport weight_statistics(const schema::Model& model, std::span<const T
 /// The groups of dense numeric tensors that have the same type, shape and bytes, in the order of their
 /// ids. Of a tensor that has no twin it reads only a few pages; one that cannot be read has none.
 std::vector<std::vector<TensorId>> find_duplicates(const schema::Model& model, std::span<const TensorId> tensors);
+/// The same, but it takes the bytes of each tensor that it compares from `budget`, and finds no more at 0.
+std::vector<std::vector<TensorId>> find_duplicates(const schema::Model& model, std::span<const TensorId> tensors,
+                                                   std::uint64_t& budget);
 
 }  // namespace onnxlens::analysis

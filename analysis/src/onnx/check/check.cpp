@@ -12,6 +12,7 @@ Result<Findings> checks::check_onnx(const schema::Model& model, const CheckOptio
   checks::check_graphs(context);
   checks::check_nodes(context);
   checks::check_tensors(context);
+  if (const Status status = options.full ? checks::check_inferred(context) : done; !status) return status.error();
   return std::move(context.found).finish();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <onnxlens/analysis/check.hpp>
+#include <onnxlens/analysis/shapes.hpp>
 #include <onnxlens/schema/model.hpp>
 #include <onnxlens/wire/hash.hpp>
 #include <string_view>
@@ -14,7 +15,7 @@
 // What the standard forbids and onnx.checker lets pass is a warning.
 namespace onnxlens::analysis::checks {
 
-using namespace reporting;  // NOLINT(google-build-using-namespace)
+using namespace reporting;
 using NameSet = std::unordered_set<std::string_view, wire::TextHash>;
 
 struct Context {
@@ -37,5 +38,8 @@ void check_nodes(Context& context);
 void check_tensors(Context& context);
 Status check_functions(Context& context);
 Status check_inferred(Context& context);
+
+/// What a node of the standard breaks beyond its signature, to follow its label; empty if nothing.
+std::string operator_rule_fault(const schema::Model& model, const ShapeScope& scope, NodeId node);
 
 }  // namespace onnxlens::analysis::checks

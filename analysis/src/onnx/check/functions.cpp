@@ -87,7 +87,7 @@ class FunctionChecker {
     const auto check_count = [&](std::size_t given, std::size_t declared, std::string_view noun) {
       if (given <= declared) return;
       found_.at_node(kinds::function_use, {node},
-                     [&] { return concat("has ", amount(given, noun), ", but its function has ", declared); });
+                     [&] { return concat("has ", counted(given, noun), ", but its function has ", declared); });
     };
     check_count(model_.wiring().inputs(node).size(), model_.graph(function.body).inputs.size(), "input");
     check_count(model_.wiring().outputs(node).size(), model_.graph(function.body).outputs.size(), "output");

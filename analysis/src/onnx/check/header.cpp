@@ -55,7 +55,7 @@ void check_metadata(Context& context) {
 void check_header(Context& context) {
   if (const std::uint64_t missing = context.model.header().missing_bytes; missing != 0) {
     context.found.add(kinds::cut_short, {},
-                      [&] { return concat("the file is cut short by at least ", amount(missing, "byte")); });
+                      [&] { return concat("the file is cut short by at least ", counted(missing, "byte")); });
   }
   check_ir_version(context);
   check_imports(context);

@@ -98,7 +98,9 @@ class TypeChecker {
     for (std::size_t at = 0; at < outputs.size(); ++at) {
       if (!check_port(node, {signature.output(at), "output", outputs[at], &scope[outputs[at]]}, bound)) return false;
     }
-    return true;
+    const std::string fault = operator_rule_fault(model_, scope, node);
+    if (!fault.empty()) context_.found.at_node(kinds::operator_rule, {node}, [&] { return concat(fault); });
+    return fault.empty();
   }
 
   bool check_port(NodeId node, const Port& port, Bindings& bound) {

@@ -108,6 +108,8 @@ inline constexpr FindingKind type_constraint{"type-constraint", Severity::error,
                                              "Cast the value to a type that the operator takes at this opset."};
 inline constexpr FindingKind type_mismatch{"type-mismatch", Severity::error,
                                            "Cast one of the values, or correct the type that the file declares."};
+inline constexpr FindingKind operator_rule{"operator-rule", Severity::error,
+                                           "Correct the node by the documentation of its operator."};
 inline constexpr FindingKind shape_contradiction{"shape-contradiction", Severity::error,
                                                  "Correct the node, or the shapes of the inputs that lead to it."};
 inline constexpr FindingKind declared_shape{"declared-shape", Severity::error,
@@ -136,7 +138,7 @@ inline constexpr std::array all{&cut_short,           &ir_version,
                                 &function_definition, &function_opset,
                                 &function_cycle,      &function_use,
                                 &type_constraint,     &type_mismatch,
-                                &shape_contradiction, &declared_shape,
-                                &body_contradiction};
+                                &operator_rule,       &shape_contradiction,
+                                &declared_shape,      &body_contradiction};
 
 }  // namespace onnxlens::analysis::checks::kinds

@@ -143,14 +143,14 @@ class NodeChecker {
   void check_ports(const schema::Node& node, const Signature& signature) {
     if (!signature.allows_input_count(node.inputs.size())) {
       report(kinds::input_count, [&] {
-        return concat("has ", amount(node.inputs.size(), "input"), ", but takes ",
+        return concat("has ", counted(node.inputs.size(), "input"), ", but takes ",
                       allowed_counts(signature.min_inputs, signature.max_inputs, false));
       });
     }
     if (!signature.allows_output_count(node.outputs.size())) {
       report(kinds::output_count, [&] {
         return concat(
-            "has ", amount(node.outputs.size(), "output"), ", but gives ",
+            "has ", counted(node.outputs.size(), "output"), ", but gives ",
             allowed_counts(signature.min_outputs, signature.max_outputs, signature.forbidden_output_counts != 0));
       });
     }

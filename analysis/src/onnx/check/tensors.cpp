@@ -20,6 +20,8 @@ std::string stored_type_label(const Tensor& tensor) {
                 shown < tensor.dims.size() ? ", …]" : "]");
 }
 
+bool has_raw_data(const Tensor& tensor) { return tensor.storage == Storage::raw && tensor.stored_bytes != 0; }
+
 /// A list holds the parts of a complex number apart, and a byte's worth of narrow elements together.
 std::uint64_t list_entries(const Tensor& tensor, std::uint64_t elements) {
   const schema::ElementTraits& element = traits(tensor.type);
@@ -76,10 +78,10 @@ class TensorChecker {
     for (const BadFile& file : bad_files_) {
       const bool refused = file.error.kind == ErrorKind::refused;
       found_.add(file.users.finding(refused ? kinds::external_refused : kinds::external_missing,
-                                    concat(file.error.cause, " (", amount(file.users.count, "tensor"), ')')));
+                                    concat(file.error.cause, " (", counted(file.users.count, "tensor"), ')')));
     }
     if (unchecked_.count == 0) return;
-    found_.add(unchecked_.finding(kinds::unchecked_data, concat("the data of ", amount(unchecked_.count, "tensor"),
+    found_.add(unchecked_.finding(kinds::unchecked_data, concat("the data of ", counted(unchecked_.count, "tensor"),
                                                                 " is not checked: ", why_unchecked_)));
   }
 
@@ -106,7 +108,7 @@ class TensorChecker {
   bool check_dense(TensorId id, const Tensor& tensor) {
     if (tensor.type == ElementType::undefined) return fault(kinds::tensor_type, [] { return "has no element type"; });
     if (!is_known(tensor.type)) {
-      const bool is_bytes = tensor.storage == Storage::external || !tensor.raw.empty();
+      const bool is_bytes = tensor.storage == Storage::external || has_raw_data(tensor);
       fault(is_bytes ? kinds::unknown_element_type : kinds::tensor_type,
             [&] { return concat("has the unknown element type ", static_cast<std::int32_t>(tensor.type)); });
       if (!is_bytes) return false;
@@ -122,23 +124,23 @@ class TensorChecker {
     const schema::ListLength list = model_.source().list_length(id);
     if (!check_storage(tensor, list)) return false;
     if (tensor.storage == Storage::external) return check_external(tensor);
-    if (tensor.storage == Storage::raw && tensor.stored_bytes != 0) return check_bytes(tensor, tensor.stored_bytes);
+    if (has_raw_data(tensor)) return check_bytes(tensor, tensor.stored_bytes);
 
     const std::uint64_t needed = list_entries(tensor, *elements);
     if (list.least <= needed && needed <= list.most) return true;
     return fault(kinds::tensor_size, [&] {
       const std::string_view bound = list.least == list.most ? "" : needed < list.least ? "at least " : "at most ";
-      return concat("holds ", bound, amount(std::clamp(needed, list.least, list.most), "element"), ", but ",
+      return concat("holds ", bound, counted(std::clamp(needed, list.least, list.most), "element"), ", but ",
                     stored_type_label(tensor), " needs ", needed);
     });
   }
 
   bool check_storage(const Tensor& tensor, const schema::ListLength& list) {
-    const bool has_raw = tensor.storage == Storage::raw ? tensor.stored_bytes != 0 : !tensor.raw.empty();
+    const bool has_raw = has_raw_data(tensor);
     const bool has_list = list.most != 0 || list.has_foreign_list;
     const bool is_external = tensor.storage == Storage::external;
     std::string_view problem;
-    if (is_external && (has_raw || has_list)) {
+    if (is_external && (tensor.stored_bytes != 0 || has_list)) {
       problem = "is external, yet holds data too";
     } else if (has_raw && has_list) {
       problem = "holds both raw data and a list";
@@ -155,7 +157,7 @@ class TensorChecker {
   bool check_bytes(const Tensor& tensor, std::uint64_t held) {
     const std::uint64_t needed = tensor.bytes().value_or(held);
     return held == needed || fault(kinds::tensor_size, [&] {
-             return concat("holds ", amount(held, "byte"), ", but ", stored_type_label(tensor), " needs ", needed);
+             return concat("holds ", counted(held, "byte"), ", but ", stored_type_label(tensor), " needs ", needed);
            });
   }
 
@@ -169,7 +171,7 @@ class TensorChecker {
     const std::uint64_t length = range.length.value_or(tensor.bytes().value_or(0));
     if (wire::fits(range.offset, length, *size)) return sound;
     return fault(kinds::external_range, [&] {
-      return concat("lies past the end of ", clipped(range.location), ": it takes ", amount(length, "byte"),
+      return concat("lies past the end of ", clipped(range.location), ": it takes ", counted(length, "byte"),
                     " from offset ", range.offset, ", and the file has ", *size);
     });
   }

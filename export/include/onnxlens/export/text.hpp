@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <onnxlens/wire/words.hpp>
 #include <string>
 #include <string_view>
 
@@ -24,8 +25,9 @@ std::size_t display_width(std::string_view text);
 /// `printable` in at most `width` columns, with … in place of the middle.
 std::string shortened(std::string_view bytes, std::size_t width);
 
-/// 25,530,472
-std::string with_commas(std::uint64_t number);
+using onnxlens::counted;
+using onnxlens::percentage;
+using onnxlens::with_commas;
 
 /// Three significant digits: 512, 25.5 M, 4.09 G.
 std::string short_count(double number);
@@ -36,13 +38,7 @@ std::string short_bytes(std::uint64_t bytes);
 /// Four significant digits: 0.02313, -3.403e+38.
 std::string short_number(double number);
 
-/// "12.5%". Only none is "0%", and only all is "100%".
-std::string percentage(double part, double whole);
-
 /// A bar that is `width` columns long for a share of 1.
 std::string share_bar(double share, std::size_t width);
-
-/// "1 node", "2,311 nodes"
-std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace onnxlens::exporter

@@ -1,0 +1,122 @@
+#include "context.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace onnxlens::analysis::lints {
+
+Context::Context(const schema::Model& linted, const Shapes& inferred, const LintOptions& given,
+                 std::vector<const FindingKind*> ignored)
+    : model(linted),
+      wiring(linted.wiring()),
+      shapes(inferred),
+      options(given),
+      roles(linted),
+      flow(linted, roles),
+      ignored_(std::move(ignored)),
+      found_(linted, given.max_per_code),
+      scopes_(linted.functions().size()),
+      live_nodes_(linted.nodes().size()),
+      live_values_(wiring.values().size()),
+      live_graphs_(linted.graphs().size()) {
+  find_live_parts();
+  for (const NodeId node : model.nodes()) {
+    if (live_nodes_[node]) live_list_.push_back(node);
+  }
+}
+
+void Context::find_live_parts() {
+  std::vector<ValueId> waiting;
+  const auto reach = [&](ValueId value) {
+    if (!exists(value) || live_values_[value]) return;
+    live_values_[value] = true;
+    waiting.push_back(value);
+  };
+  const auto enter = [&](GraphId graph) {
+    live_graphs_[graph] = true;
+    for (const ValueId output : wiring.outputs(graph)) reach(output);
+  };
+  for (enter(main_graph); !waiting.empty();) {
+    const schema::Value& value = wiring.value(waiting.back());
+    waiting.pop_back();
+    const NodeId node = value.producer;
+    if (!exists(node) || live_nodes_[node]) continue;
+    live_nodes_[node] = true;
+    for (const ValueId input : wiring.inputs(node)) reach(input);
+    for (const GraphId body : model.bodies(node)) enter(body);
+    const FunctionId callee = model.op(node).function;
+    if (!exists(callee) || live_graphs_[model.function(callee).body]) continue;
+    const FunctionId caller = model.graph(value.graph).function;
+    scopes_[callee] = exists(caller) ? scopes_[caller].call(node) : shapes.call(node);
+    enter(model.function(callee).body);
+  }
+}
+
+const Fact& Context::fact(ValueId value) const {
+  const FunctionId function = exists(value) ? model.graph(wiring.value(value).graph).function : no<FunctionId>;
+  return exists(function) ? scopes_[function][value] : shapes[value];
+}
+
+bool Context::is(NodeId node, std::string_view op) const {
+  return exists(node) && model.op(node).name == op && model.op(node).domain.empty();
+}
+
+NodeId Context::source(NodeId node, std::size_t input) const {
+  const ValueId value = exists(node) ? wiring.input(node, input) : no<ValueId>;
+  return exists(value) ? wiring.value(value).producer : no<NodeId>;
+}
+
+NodeId Context::private_source(NodeId node, std::size_t input) const {
+  const NodeId producer = source(node, input);
+  if (!exists(producer)) return producer;
+  // A reader in a body counts twice, since the node that holds the body reads the value too.
+  const ValueId value = wiring.input(node, input);
+  return wiring.consumers(value).size() == 1 && !wiring.value(value).is_output ? producer : no<NodeId>;
+}
+
+bool Context::wants(const FindingKind& kind) const { return std::ranges::find(ignored_, &kind) == ignored_.end(); }
+
+void Context::report(Finding finding) {
+  const bool changes_weights = finding.kind == &kinds::unfused_batch_norm || finding.kind == &kinds::missed_fusion ||
+                               finding.kind == &kinds::unused_weight || finding.kind == &kinds::duplicate_weights;
+  // From IR version 4 on, a caller may feed such an input, so `simplify` leaves it alone unless told.
+  const auto has_default = [&](ValueId input) { return exists(wiring.value(input).initializer); };
+  if (changes_weights && !finding.fix.empty() && model.header().ir_version >= 4 &&
+      std::ranges::any_of(wiring.inputs(main_graph), has_default))
+    finding.fix.emplace_back("--freeze-weights");
+  if (wants(*finding.kind)) found_.add(std::move(finding));
+}
+
+void Context::report_nodes(const FindingKind& kind, const Group& group, std::string_view noun,
+                           std::string_view predicate, Fix fix) {
+  if (group.count == 0) return;
+  report(group.finding(
+      kind, concat(counted(group.count, noun), predicate.empty() ? "" : " ", predicate, ": ", group.node_names(model)),
+      std::move(fix)));
+}
+
+void append_flag(Fix& fix, std::string_view flag, std::string_view value) {
+  if (value.size() > 1000 || value.find('\0') != std::string_view::npos) return;
+  // A value that starts with a dash would be read as another flag.
+  if (value.starts_with('-')) return fix.push_back(concat(flag, '=', value));
+  fix.emplace_back(flag);
+  fix.emplace_back(value);
+}
+
+std::vector<NodeId> distinct(std::vector<NodeId> nodes) {
+  std::ranges::sort(nodes);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+std::string operator_counts(const schema::Model& model, std::span<const NodeId> nodes) {
+  std::map<OperatorId, std::uint64_t> counts;
+  for (const NodeId node : nodes) ++counts[model.operator_id(node)];
+  std::vector<std::pair<OperatorId, std::uint64_t>> sorted{counts.begin(), counts.end()};
+  std::ranges::stable_sort(sorted, std::greater{}, [](const auto& entry) { return entry.second; });
+  return first_few(sorted, sorted.size(), 5, [&](const auto& entry) {
+    return concat(operator_label(model.op(entry.first)), entry.second == 1 ? "" : concat(" ×", entry.second));
+  });
+}
+
+}  // namespace onnxlens::analysis::lints

@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <onnxlens/analysis/lint.hpp>
+
+#include "context.hpp"
+
+namespace onnxlens::analysis {
+namespace {
+
+/// Each item may hold several codes, with commas between.
+Result<std::vector<const FindingKind*>> lint_kinds_named(std::span<const std::string> items) {
+  std::vector<const FindingKind*> named;
+  for (const std::string& item : items) {
+    std::string codes = lower_case(item);
+    std::ranges::replace(codes, '_', '-');
+    for (const std::string_view code : words_in(codes, ", ")) {
+      const auto found = std::ranges::find(lint_kinds(), code, &FindingKind::code);
+      if (found == lint_kinds().end()) {
+        return Error{ErrorKind::usage,
+                     concat("lint has no code ", reporting::quote(code), "; it has ",
+                            join(lint_kinds(), ", ", [](const FindingKind* kind) { return kind->code; }))};
+      }
+      named.push_back(*found);
+    }
+  }
+  return named;
+}
+
+}  // namespace
+
+Result<Findings> lint(const schema::Model& model, const Shapes& shapes, const LintOptions& options) {
+  Result<std::vector<const FindingKind*>> ignored = lint_kinds_named(options.ignore);
+  if (!ignored) return ignored.error();
+  if (model.header().format != "onnx")
+    return Error{ErrorKind::wrong_format, "is not ONNX, the only format that lint has rules for"};
+  lints::Context context{model, shapes, options, *std::move(ignored)};
+  for (const Target& target : options.targets) lints::lint_target(context, target);
+  lints::lint_intake(context);
+  lints::lint_waste(context);
+  lints::lint_fusions(context);
+  lints::lint_unused(context);
+  lints::lint_precision(context);
+  lints::lint_shapes(context);
+  lints::lint_runtime(context);
+  return std::move(context).finish();
+}
+
+std::span<const FindingKind* const> lint_kinds() { return lints::kinds::all; }
+
+}  // namespace onnxlens::analysis

@@ -1,0 +1,77 @@
+"""`check` against onnx.checker."""
+
+import pytest
+
+onnx = pytest.importorskip("onnx")
+
+from onnx import numpy_helper  # noqa: E402
+
+from mutations import graphs, mutants  # noqa: E402
+
+
+def onnx_accepts(model, full=False):
+    try:
+        onnx.checker.check_model(model, full_check=full)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
+
+
+def reports(onnxlens, paths, *flags):
+    lines = [line for at in range(0, len(paths), 1000) for line in run(onnxlens, paths[at : at + 1000], flags)]
+    assert len(lines) == len(paths)
+    return lines
+
+
+def run(onnxlens, paths, flags):
+    return onnxlens.json_lines("check", *paths, *flags, code=(0, 1))
+
+
+def errors(report):
+    return {finding["code"] for finding in report["findings"] if finding["severity"] == "error"}
+
+
+def has_data_of_wrong_size(model):
+    """Judged by numpy, which cannot give such data its shape, and by what the standard packs into bytes."""
+    for graph in graphs(model):
+        held = [a.t for node in graph.node for a in node.attribute if a.HasField("t")]
+        for tensor in [*getattr(graph, "initializer", []), *held]:
+            try:
+                packed = numpy_helper.from_array(numpy_helper.to_array(tensor)).raw_data
+            except ValueError:
+                return True
+            if len(tensor.raw_data) > len(packed) or len(tensor.int32_data) > len(packed):
+                return True
+    return False
+
+
+@pytest.fixture(scope="module")
+def test_models(onnx_data):
+    return sorted(onnx_data.rglob("*.onnx"))
+
+
+@pytest.fixture(scope="module")
+def real_models(shared):
+    return sorted((shared / "real/onnx").glob("*.onnx"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--full"]])
+@pytest.mark.parametrize("collection", ["test_models", "real_models"])
+def test_verdicts_are_those_of_onnx(onnxlens, request, collection, flags):
+    paths = request.getfixturevalue(collection)
+    ours = {path: report["ok"] for path, report in zip(paths, reports(onnxlens, paths, *flags), strict=True)}
+    # onnx refuses its own test_mvn, because it expands the operator without the default of `axes`.
+    assert ours == {path: onnx_accepts(path, bool(flags)) or path.parent.name == "test_mvn" for path in paths}
+
+
+@pytest.mark.parametrize(("collection", "count"), [("test_models", 5000), ("real_models", 150)])
+def test_verdicts_on_mutants_differ_only_where_data_does_not_fit(onnxlens, request, save, collection, count):
+    models = {str(path): onnx.load(path) for path in request.getfixturevalue(collection)}
+    changed = list(mutants(models, count, seed=1))
+    paths = [save(model.SerializeToString(), f"{at}.onnx") for at, (_, model) in enumerate(changed)]
+    verdicts = [onnx_accepts(model) for _, model in changed]
+    assert 0.2 < sum(verdicts) / count < 0.8
+    for (label, model), accepted, report in zip(changed, verdicts, reports(onnxlens, paths), strict=True):
+        if report["ok"] != accepted:
+            assert errors(report) == {"tensor-size"}, label
+            assert has_data_of_wrong_size(model), label
