@@ -31,6 +31,7 @@ class Peer:
     command: Command
     faster: float | None = 2  # The target: its time over ours. 1 / 3 allows us three times its time.
     smaller: float | None = None  # The same for peak memory.
+    times_itself: bool = False  # It prints the seconds that count as its last word on standard error.
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ MOST_RUNS = 200
 class Timing:
     command: Command
     code: int = 0
+    times_itself: bool = False
     seconds: list[float] = field(default_factory=list)
     peak_mb: float = 0
     failure: str = ""
@@ -36,6 +37,8 @@ class Timing:
         if int(code) != self.code:
             self.failure = f"fails with exit code {int(code)}"
             print(done.stderr.decode(errors="replace")[-500:], file=sys.stderr)
+        elif self.times_itself:
+            seconds = done.stderr.split()[-1]
         self.seconds.append(float(seconds))
         self.peak_mb = max(self.peak_mb, int(peak) / 1e6)
 
@@ -84,7 +87,7 @@ def peer_targets(peer: Peer, ours: Timing, theirs: Timing) -> Iterator[tuple[str
 def report(job: Job, budget: float) -> bool:
     """Prints one row for each peer, and returns whether every target is met."""
     ours = Timing(job.command, job.code)
-    others = [Timing(peer.command) for peer in job.peers]
+    others = [Timing(peer.command, times_itself=peer.times_itself) for peer in job.peers]
     measure([ours, *others], budget)
     all_met = True
     for row, pair in enumerate([*zip(job.peers, others, strict=True)] or [None]):

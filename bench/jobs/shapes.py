@@ -1,19 +1,26 @@
 from frame import BERT, DEEP, Argument, Job, Peer, onnxlens, python, skeleton
 
 LLAMA = skeleton("llama_80l_ts")
-LOAD = "import onnx\nmodel = onnx.load(sys.argv[1], load_external_data=False)\n"
+
+
+def call_alone(name: str, imports: str, call: str, model: Argument, faster: float) -> Peer:
+    """Starting Python and loading the model do not count."""
+    code = (
+        f"import time, onnx\n{imports}\nmodel = onnx.load(sys.argv[1], load_external_data=False)\n"
+        f"start = time.perf_counter()\n{call}\nprint(time.perf_counter() - start, file=sys.stderr)"
+    )
+    return Peer(f"{name}, the call alone", python(code, model), faster, times_itself=True)
 
 
 def onnx_inference(model: Argument, faster: float = 2) -> Peer:
-    return Peer("onnx", python(LOAD + "onnx.shape_inference.infer_shapes(model, data_prop=True)", model), faster)
+    return call_alone("onnx", "import onnx.shape_inference", "onnx.shape_inference.infer_shapes(model)", model, faster)
 
 
 def symbolic_inference(model: Argument, faster: float) -> Peer:
-    code = (
-        "from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference\n"
-        "SymbolicShapeInference.infer_shapes(model, auto_merge=True)"
+    imports = "from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference"
+    return call_alone(
+        "ONNX Runtime", imports, "SymbolicShapeInference.infer_shapes(model, auto_merge=True)", model, faster
     )
-    return Peer("ONNX Runtime", python(LOAD + code, model), faster)
 
 
 JOBS = [

@@ -79,14 +79,14 @@ void branch(Op& op) {
 }
 
 /// Runs a body until the `count` inputs from `first` on, which it gives back as its first outputs,
-/// hold in every round. Returns the steady part of its outputs.
-FactList settle(Op& op, GraphId body, FactList& inputs, std::size_t first, std::size_t count) {
+/// hold in every round. Returns its outputs without what arose from `first_symbol` on.
+FactList settle(Op& op, GraphId body, FactList& inputs, std::size_t first, std::size_t count,
+                std::uint32_t first_symbol) {
   Engine& engine = op.engine();
   for (int pass = 1;; ++pass) {
     const bool is_last = pass > max_passes || !engine.may_repeat();
     for (std::size_t at = first; at < first + count && is_last; ++at)
       inputs[at] = op.facts().intern(type_alone(op, *inputs[at]));
-    const std::uint32_t first_symbol = engine.algebra().next_id();
     FactList outputs = engine.run_body(body, inputs, Reach::maybe).outputs;
     for (const Fact*& output : outputs) output = op.facts().intern(steady_part(op, *output, first_symbol));
     bool changed = false;
@@ -116,17 +116,19 @@ void loop(Op& op) {
   if (!exists(body)) return;
   const DimList scalar = op.intern({});
   const std::size_t carried = std::max<std::size_t>(op.input_count(), 2) - 2;
-  FactList inputs{op.tensor(ElementType::int64, scalar),
+  Engine& engine = op.engine();
+  const Dim limit = op.has(0) ? max(op.scalar(0), 0) : Dim{};
+  const std::uint32_t first_symbol = engine.algebra().next_id();
+  const Dim round = engine.algebra().symbol({.kind = SymbolKind::varying, .name = {}, .node = op.node()},
+                                            max(limit - 1, 1).constant_or(no_high));
+  FactList inputs{op.tensor(ElementType::int64, scalar, op.intern(Dims{round})),
                   op.has(1) ? &op.in(1) : op.tensor(ElementType::boolean, scalar, op.intern(Dims{1}))};
   for (std::size_t at = 0; at < carried; ++at) inputs.push_back(&op.in(2 + at));
-  Engine& engine = op.engine();
-  const std::uint32_t first_symbol = engine.algebra().next_id();
-  const FactList outputs = settle(op, body, inputs, 1, 1 + carried);
+  const FactList outputs = settle(op, body, inputs, 1, 1 + carried, first_symbol);
 
-  const Dim limit = op.has(0) ? max(op.scalar(0), 0) : Dim{};
   const bool runs_to_limit = inputs[1]->value.at(0) == 1 && limit.is_known();
   const Dim rounds = runs_to_limit ? limit : op.data_size(limit);
-  op.engine().set_iterations(op.node(), runs_to_limit ? rounds : Dim{});
+  engine.set_iterations(op.node(), runs_to_limit ? rounds : Dim{});
   op.unknowns_are(runs_to_limit ? SymbolKind::varying : SymbolKind::data);
   for (std::size_t at = 0; at < op.output_count(); ++at) {
     const Fact& last = fact_at(op, outputs, 1 + at);
@@ -160,7 +162,7 @@ void scan(Op& op) {
     }
     inputs.push_back(input);
   }
-  const FactList outputs = settle(op, body, inputs, 0, states);
+  const FactList outputs = settle(op, body, inputs, 0, states, op.engine().algebra().next_id());
   op.engine().set_iterations(op.node(), first == 1 ? rounds * op.dim(1, 0) : rounds);
   op.unknowns_are(SymbolKind::varying);
   for (std::size_t at = 0; at < op.output_count(); ++at) {
@@ -176,7 +178,7 @@ void map_sequence(Op& op) {
   FactList inputs;
   for (std::size_t at = 0; at < op.input_count(); ++at)
     inputs.push_back(op.in(at).kind == TypeKind::sequence ? op.facts().intern(held_by(op.in(at))) : &op.in(at));
-  const FactList outputs = settle(op, body, inputs, 0, 0);
+  const FactList outputs = settle(op, body, inputs, 0, 0, op.engine().algebra().next_id());
   for (std::size_t at = 0; at < op.output_count(); ++at)
     op.out(at) = {.kind = TypeKind::sequence, .value = op.in(0).value, .inner = &fact_at(op, outputs, at)};
 }

@@ -93,6 +93,28 @@ void split(Op& op) {
   if (!is_even) op.require_equal(used, whole);
 }
 
+/// The node that gives the first input, if it is this operator of the standard.
+NodeId producer_called(const Op& op, std::string_view name) {
+  const schema::Wiring& wiring = op.engine().wiring();
+  const ValueId input = wiring.input(op.node(), 0);
+  const NodeId source = exists(input) ? wiring.value(input).producer : no<NodeId>;
+  if (!exists(source)) return source;
+  const schema::Operator& found = op.engine().model().op(source);
+  return found.name == name && found.domain.empty() && !exists(found.function) ? source : no<NodeId>;
+}
+
+/// A range of any length has known elements. Decoders take the last position from one.
+void gather_from_range(Op& op) {
+  const NodeId range = producer_called(op, "Range");
+  if (!exists(range) || !schema::is_integer(op.type(0))) return;
+  const Fact& start = *op.engine().fact(op.engine().wiring().input(range, 0));
+  const Fact& step = *op.engine().fact(op.engine().wiring().input(range, 2));
+  Dims elements{op.in(1).value};
+  for (Dim& index : elements)
+    index = start.value.at(0) + step.value.at(0) * (index + op.dim(0, 0) * less_than(index, 0));
+  op.set_value(elements);
+}
+
 void gather(Op& op) {
   const std::int64_t wanted = op.integer("axis", 0);
   gather_shape(op, wanted);
@@ -104,7 +126,8 @@ void gather(Op& op) {
     if (at_most(size + 1, needed)) return op.fail("index " + to_string(index) + " is out of range for {}");
     op.require_at_least(size, needed.constant_or(0));
   }
-  if (!op.in(0).value.is_known() || !indices.is_known() || op.failed() || op.shape(0).empty()) return;
+  if (!indices.is_known() || op.failed() || op.shape(0).empty()) return;
+  if (!op.in(0).value.is_known()) return gather_from_range(op);
   const std::size_t axis = op.axis(wanted, op.shape(0).size()).value_or(0);
   const std::size_t index_rank = op.shape(1).size();
   fill_value(op, [&](const Integers& index) {
@@ -131,9 +154,8 @@ void gather_nd(Op& op) {
 /// Exporters for opsets without Range count by taking the places of a tensor of ones.
 bool is_filled_with_nonzero(const Op& op) {
   Engine& engine = op.engine();
-  const ValueId input = engine.wiring().input(op.node(), 0);
-  const NodeId source = exists(input) ? engine.wiring().value(input).producer : no<NodeId>;
-  if (!exists(source) || engine.model().op(source).full_name() != "ConstantOfShape") return false;
+  const NodeId source = producer_called(op, "ConstantOfShape");
+  if (!exists(source)) return false;
   const std::optional<schema::Attribute> filler = engine.attribute(source, "value");
   return filler && !filler->tensors.empty() && differ(engine.stored(filler->tensors[0]).value.at(0), 0);
 }

@@ -37,8 +37,15 @@ void reduce(Op& op) {
 template <DimKind Kind>
 void reduce_elements(Op& op) {
   reduce(op);
-  if (!op.in(0).value.empty() && schema::is_integer(op.type(0)))
-    op.set_value(Dims{stored_as(op.type(0), combine(Kind, op.in(0).value))});
+  const DimList elements = op.in(0).value;
+  if (elements.empty()) return;
+  Dim result = combine(Kind, elements);
+  // A sum or product of fractions would depend on the order of rounding, but an extreme does not.
+  if (!result.is_known() && std::ranges::all_of(elements, [](Dim each) { return each.real().has_value(); })) {
+    if (Kind == DimKind::min) result = std::ranges::min(elements, {}, &Dim::real);
+    if (Kind == DimKind::max) result = std::ranges::max(elements, {}, &Dim::real);
+  }
+  op.set_value(Dims{stored_as(op.type(0), result)});
 }
 
 void arg_reduce(Op& op) { reduce_axes(op, op.intern(Dims{op.integer("axis", 0)})); }
