@@ -80,7 +80,10 @@ Status require_valid(PlanState& plan, std::span<const schema::Model> before) {
 }
 
 Status require_no_training(const schema::Model& model) {
-  if (model.header().training_steps == 0) return done;
+  const auto is_gradient = [&](OperatorId id) {
+    return model.op(id).full_name() == "ai.onnx.preview.training.Gradient";
+  };
+  if (model.header().training_steps == 0 && std::ranges::none_of(model.operators(), is_gradient)) return done;
   return wrong_usage("has training information, which this change would break");
 }
 

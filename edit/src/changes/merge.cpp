@@ -37,17 +37,6 @@ bool can_feed(const analysis::Fact& given, const analysis::Fact& wanted) {
   });
 }
 
-template <class Use>
-void for_each_port(Draft& draft, Use use) {
-  for (const GraphId id : draft.graphs.ids()) {
-    if (draft.in_function(id)) continue;
-    DraftGraph& graph = draft.graphs[id];
-    for (std::vector<Port>* const ports : {&graph.inputs, &graph.outputs, &graph.declared}) {
-      for (Port& port : *ports) use(port);
-    }
-  }
-}
-
 /// Renames within the second model until its graph can simply follow the first one's.
 class Merger {
  public:
@@ -173,7 +162,7 @@ class Merger {
     std::set<std::string, std::less<>> taken;
     for_each_port(first_, [&](const Port& port) {
       with_dims(port.encoded, [&](std::size_t, const schema::Dimension& dim) {
-        if (!dim.name.empty() && dim.name != "?") taken.emplace(dim.name);
+        if (is_named(dim)) taken.emplace(dim.name);
         return std::nullopt;
       });
     });

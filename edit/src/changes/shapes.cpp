@@ -1,5 +1,6 @@
 // The steps that fix dimensions, make them dynamic, and store inferred shapes.
 #include <algorithm>
+#include <map>
 
 #include "steps.hpp"
 
@@ -25,6 +26,7 @@ std::optional<Dim> redeclared_dim(const schema::Dimension& old, analysis::Dim in
 std::string redeclared(std::string_view declaration, const analysis::Fact& fact, Redeclare how) {
   const schema::Type old = type_in(declaration);
   const bool is_other_type = schema::is_known(fact.type) && fact.type != old.element;
+  if (is_other_type && how == Redeclare::wrong_shape) return std::string{declaration};
   const bool is_other_rank = old.shape ? fact.shape.is_known() && fact.shape.size() != old.shape->size()
                                        : fact.shape.is_constant() && how == Redeclare::tighter;
   if (old.kind == schema::TypeKind::tensor && fact.shape.is_known() && (is_other_type || is_other_rank)) {
@@ -32,6 +34,24 @@ std::string redeclared(std::string_view declaration, const analysis::Fact& fact,
   }
   return with_dims(declaration, [&](std::size_t axis, const schema::Dimension& dim) {
     return redeclared_dim(dim, innermost(fact).shape.at(static_cast<std::int64_t>(axis)), how);
+  });
+}
+
+/// Gives the names that inference has bound their sizes, also where it cannot follow the graph.
+void spread_bound_names(Draft& draft, const analysis::Shapes& shapes) {
+  std::map<std::string_view, std::int64_t> sizes;
+  for (const Port& port : draft.graphs[main_graph].inputs) {
+    const std::vector<schema::Dimension> dims = type_in(port.encoded).shape.value_or(std::vector<schema::Dimension>{});
+    for (std::int64_t axis = 0; axis < std::ssize(dims); ++axis) {
+      const std::optional<std::int64_t> size = shapes[port.value].shape.at(axis).constant();
+      if (size && is_named(dims[axis])) sizes.emplace(dims[axis].name, *size);
+    }
+  }
+  if (sizes.empty()) return;
+  for_each_port(draft, [&](Port& port) {
+    port.encoded = draft.keep(with_dims(port.encoded, [&](std::size_t, const schema::Dimension& old) {
+      return sizes.contains(old.name) ? std::optional<Dim>{sizes.at(old.name)} : std::nullopt;
+    }));
   });
 }
 
@@ -94,16 +114,14 @@ Status redeclare(PlanState& plan, Redeclare how, analysis::ShapeOptions bindings
   return redraft(plan, [&](Draft& draft) -> Status {
     const Result<analysis::Shapes> shapes = analysis::infer_shapes(draft.model(), bindings);
     if (!shapes) return shapes.error();
-    for (const GraphId id : draft.graphs.ids()) {
-      if (draft.in_function(id)) continue;
-      DraftGraph& graph = draft.graphs[id];
-      for (std::vector<Port>* const ports : {&graph.inputs, &graph.outputs, &graph.declared}) {
-        if (id == main_graph && ports == &graph.inputs && how != Redeclare::tighter) continue;
-        for (Port& port : *ports) {
-          if (exists(port.value)) port.encoded = draft.keep(redeclared(port.encoded, (*shapes)[port.value], how));
-        }
-      }
-    }
+    if (how == Redeclare::tighter) spread_bound_names(draft, *shapes);
+    for_each_port(draft, [&](Port& port) {
+      if (!exists(port.value)) return;
+      const DraftValue& value = draft.values[port.value];
+      const bool is_given =
+          value.is_input && value.graph == main_graph && !value.is_output && how != Redeclare::tighter;
+      if (!is_given) port.encoded = draft.keep(redeclared(port.encoded, (*shapes)[port.value], how));
+    });
     return done;
   });
 }

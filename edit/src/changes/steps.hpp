@@ -19,11 +19,24 @@ Status change_names(PlanState& plan, const Changes& changes);
 Status tidy_nodes(PlanState& plan, const Changes& changes);
 Status change_header(PlanState& plan, const Changes& changes);
 
+/// Calls `use` with each declaration outside functions.
+template <class Use>
+void for_each_port(Draft& draft, Use use) {
+  for (const GraphId id : draft.graphs.ids()) {
+    if (draft.in_function(id)) continue;
+    DraftGraph& graph = draft.graphs[id];
+    for (std::vector<Port>* const ports : {&graph.inputs, &graph.outputs, &graph.declared}) {
+      for (Port& port : *ports) use(port);
+    }
+  }
+}
+
 /// How far declared shapes give way to inferred ones after a change.
 enum class Redeclare : std::uint8_t {
-  wrong,    ///< Only where inference contradicts them.
-  tighter,  ///< Also where inference knows a size that they lack.
-  looser,   ///< Also where they give a size that inference cannot confirm.
+  wrong_shape,  ///< Only where inference contradicts them.
+  wrong,        ///< Also their element types.
+  tighter,      ///< Also where inference knows a size that they lack.
+  looser,       ///< Also where they give a size that inference cannot confirm.
 };
 Status redeclare(PlanState& plan, Redeclare how, analysis::ShapeOptions bindings = {});
 
@@ -49,7 +62,7 @@ class PortTypes {
 /// Fails if the plan's model is invalid although all of `before`, which are skeletons, were valid.
 Status require_valid(PlanState& plan, std::span<const schema::Model> before);
 
-/// Fails for a model with training information, which refers to the main graph by name.
+/// Fails for a model with training information or gradients, which refer to tensors by name.
 Status require_no_training(const schema::Model& model);
 
 }  // namespace onnxlens::edit

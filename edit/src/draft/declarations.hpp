@@ -10,6 +10,9 @@
 // Writing what a file says of a value's type and shape.
 namespace onnxlens::edit {
 
+/// Exporters write `?` for a dimension that has no name.
+inline bool is_named(const schema::Dimension& dim) { return !dim.name.empty() && dim.name != "?"; }
+
 /// A size, a name or expression, or neither if it depends on the data.
 Dim declared_dim(analysis::Dim dim);
 

@@ -15,6 +15,7 @@ constexpr std::uint64_t max_made_bytes = 16 << 20;  // Of a result that is much 
 constexpr std::uint64_t max_result_bytes = 512 << 20;
 constexpr std::int64_t free_growth = 128;  // What other rewrites are trusted to make up for.
 constexpr std::size_t max_cone_nodes = 2048;
+constexpr std::uint64_t work_of_visit = 64;
 
 /// One output of a node, with copies of all that is needed to compute it later.
 struct Evaluation {
@@ -180,7 +181,7 @@ class ConstantFolder {
       bargain.growth += draft_.is_used(output) ? stored_size(output) : 0;
     std::unordered_map<ValueId, std::uint32_t> given_up;
     const auto is_given_up = [&](ValueId id) { return !exists(id) || given_up[id] == draft_.values[id].uses; };
-    for (std::vector<NodeId> open{root}; !open.empty() && bargain.nodes < max_cone_nodes && spend_work(light_bytes);
+    for (std::vector<NodeId> open{root}; !open.empty() && bargain.nodes < max_cone_nodes && spend_work(work_of_visit);
          ++bargain.nodes) {
       const DraftNode& node = draft_.nodes[open.back()];
       open.pop_back();

@@ -232,6 +232,19 @@ Simplified summary(const schema::Model& before, const schema::Model& after, cons
   return result;
 }
 
+/// A wrong declared shape can hide behind shape arithmetic, and would make the result invalid once that is gone.
+Status settle_declarations(PlanState& plan, const schema::Model& before, std::uint64_t max_bytes) {
+  const Result<analysis::Findings> findings =
+      analysis::check(plan.current(), {.full = true, .external_files = false, .max_per_code = 1});
+  if (findings && findings->ok()) return done;
+  const schema::Model simplified = plan.current();
+  if (Status corrected = redeclare(plan, Redeclare::wrong_shape); !corrected) return corrected;
+  if (planned_bytes(plan) > max_bytes) plan.restore(simplified);
+  if (plan.current().file().text() != simplified.file().text())
+    plan.notes.emplace_back("declared shapes that the graph contradicts were corrected");
+  return require_valid(plan, {&before, 1});
+}
+
 void note_what_holds_back(PlanState& plan, const schema::Model& model) {
   const std::int64_t ir_version = model.header().ir_version.value_or(0);
   const std::size_t defaults = model.graph().inputs.size() - model.required_inputs().size();
@@ -271,7 +284,7 @@ Result<Simplified> simplify(Plan& plan, const SimplifyOptions& options) {
     counts = simplifier.run(*chosen);
   }
   if (!counts) return counts.error();
-  if (const Status valid = *counts == Counts{} ? done : require_valid(state, {&*before, 1}); !valid)
+  if (const Status valid = *counts == Counts{} ? done : settle_declarations(state, *before, bytes); !valid)
     return valid.error();
   note_what_holds_back(state, *before);
   Simplified result = summary(*before, state.current(), *counts);
