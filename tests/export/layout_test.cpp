@@ -168,6 +168,19 @@ TEST_CASE("the main path runs straight through frames") {
   }
 }
 
+TEST_CASE("a side branch in a frame does not bend the main path") {
+  Diagram diagram;
+  const BoxId frame = add_box(diagram, "MLP", no<BoxId>, BoxKind::frame);
+  const BoxId start = add_box(diagram, "Norm", frame);
+  const BoxId up = add_box(diagram, "Linear", frame);
+  const BoxId gate = add_box(diagram, "Linear", frame);
+  const BoxId down = add_box(diagram, "Linear with a very long label", frame);
+  diagram.edges = {{start, gate, EdgeKind::main}, {gate, down, EdgeKind::main}, {start, up}, {up, down}};
+  const Layout layout = *lay_out(diagram);
+  CHECK(layout.boxes[start].centre().x == layout.boxes[gate].centre().x);
+  CHECK(layout.boxes[gate].centre().x == layout.boxes[down].centre().x);
+}
+
 TEST_CASE("a tensor with many distant users becomes tags, and copies are laid out once") {
   static std::atomic<int> runs;
   Diagram diagram = residual_chain(2000);

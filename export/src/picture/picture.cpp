@@ -46,7 +46,9 @@ Picture::Picture(Diagram diagram, Layout layout, const PictureOptions& options)
       options_(options),
       coloring_(diagram_, options.layout.color_by) {}
 
-Result<Picture> Picture::make(Diagram diagram, const PictureOptions& options) {
+Result<Picture> Picture::make(Diagram diagram, PictureOptions options) {
+  // Several kinds share each grey, so a key to them would mislead.
+  if (options.theme == ThemeName::print && options.layout.color_by == ColorBy::kind) options.layout.legend = false;
   if (!(options.scale >= 0.01 && options.scale <= 100))
     return Error{ErrorKind::usage, "the scale must be from 0.01 to 100"};
   if (diagram.boxes.size() > options.max_boxes) {

@@ -29,7 +29,7 @@ struct PictureOptions {
 class Picture {
  public:
   /// Fails if the picture would pass a limit.
-  static Result<Picture> make(Diagram diagram, const PictureOptions& options);
+  static Result<Picture> make(Diagram diagram, PictureOptions options);
 
   /// `model` is the one that the diagram shows; JSON names its nodes.
   Status write(const schema::Model& model, Output& output) const;

@@ -15,6 +15,7 @@ constexpr double clearance = 5;    ///< Between a line and anything that it pass
 constexpr double port_inset = 10;  ///< Keeps arrows off the corners of a box.
 constexpr double narrowest_port_gap = 6;
 constexpr double same_place = 0.01;
+constexpr std::size_t most_lanes_crossed = 3;
 constexpr std::size_t most_nets_weighed = 24;
 
 /// Hops that share a track: those that fork from one vertex, or those that merge into one.
@@ -50,10 +51,20 @@ class ChannelPlanner {
       if (x > frame.right - clearance && x < frame.right + frame.stack + clearance) return false;
     }
     const bool leftwards = x < vertex.x;
-    if (leftwards ? at == 0 : at + 1 == row.size()) return true;
-    const Index next = row[leftwards ? at - 1 : at + 1];
+    for (std::size_t passed = 0; passed <= most_lanes_crossed; ++passed) {
+      if (leftwards ? at == 0 : at + 1 == row.size()) return true;
+      const Index next = row[leftwards ? --at : ++at];
+      const Vertex& other = layers_.vertices[next];
+      const Index frame = layers_.frame_below(layers_.common_frame(vertex.frame, other.frame), other.frame);
+      const bool crossed = leftwards ? x + clearance < other.x : x - clearance > other.x;
+      if (frame != none || other.kind != VertexKind::lane || !crossed) return stops_before(next, frame, x, leftwards, source);
+    }
+    return false;
+  }
+
+  /// Whether a line at `x` keeps clear of a neighbour, and of the `frame` that the neighbour alone is in.
+  [[nodiscard]] bool stops_before(Index next, Index frame, double x, bool leftwards, Index source) const {
     const Vertex& other = layers_.vertices[next];
-    const Index frame = layers_.frame_below(layers_.common_frame(vertex.frame, other.frame), other.frame);
     if (frame == none && other.kind == VertexKind::lane && std::abs(other.x - x) < same_place &&
         !layers_.arriving[next].empty() && layers_.hops[layers_.arriving[next][0]].upper == source) {
       return true;  // It branches off a lane that goes on.
@@ -94,7 +105,9 @@ class ChannelPlanner {
       const double x = upper(*outermost).x;
       const double least = vertex.width / 2 + (side > 0 ? vertex.overhang : 0) + arrow_length + 3;
       if ((x - vertex.x) * side < least || !is_clear(rank_, at, x, layers_.hops[*outermost].upper)) break;
-      taken.push_back(*outermost);
+      if (side < 0 && x < taken_up_to_ + clearance) break;
+if (side > 0) taken_up_to_ = std::max(taken_up_to_, x);
+taken.push_back(*outermost);
       hops_.erase(outermost);
     }
     for (std::size_t nth = 0; nth < taken.size(); ++nth) {
@@ -221,6 +234,8 @@ class ChannelPlanner {
   std::vector<Passage>& passages_;
   std::vector<Index> hops_;  ///< Into the top of the current vertex, from left to right.
   std::vector<Index> bent_;  ///< Those that need a track.
+/// How far the lines into the right sides of earlier vertices reach.
+double taken_up_to_ = -std::numeric_limits<double>::infinity();
 };
 
 }  // namespace

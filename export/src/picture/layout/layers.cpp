@@ -90,7 +90,7 @@ class Vias {
       if (link.kind == EdgeKind::unseen) continue;
       const Index target = layers_.vertices[link.lower].frame;
       const Index common = layers_.common_frame(layers_.vertices[source].frame, target);
-      if (!shared && !label_of(index).empty()) {
+      if ((!shared || link.reversed) && !label_of(index).empty()) {
         put_label(add_via({&index, 1}, common), link.edge);
       } else if (target != common && link.kind != EdgeKind::side && link.lower != layers_.frames[target].entry) {
         entering[layers_.frame_below(common, target)].push_back(index);
@@ -112,8 +112,9 @@ class Vias {
   bool label_source(Index source, std::span<const Index> links) {
     Index first = none;
     for (const Index index : links) {
-      if (label_of(index).empty() || layers_.links[index].kind == EdgeKind::unseen) continue;
-      if (layers_.links[index].reversed || (first != none && label_of(index) != label_of(first))) return false;
+      const Link& link = layers_.links[index];
+if (label_of(index).empty() || link.kind == EdgeKind::unseen || link.reversed) continue;
+      if (first != none && label_of(index) != label_of(first)) return false;
       if (first == none) first = index;
     }
     if (first != none) put_label(source, layers_.links[first].edge);

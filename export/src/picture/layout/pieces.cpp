@@ -18,6 +18,8 @@ constexpr std::size_t small_diagram_budget = 700;
 constexpr std::size_t large_diagram_budget = 300;
 constexpr std::size_t widest_row = 160;
 
+constexpr double most_drift = 400;
+
 class PiecePlacer {
  public:
   explicit PiecePlacer(Layers& layers)
@@ -76,9 +78,8 @@ class PiecePlacer {
       for (const Index vertex : layers_.rows[rank]) x(vertex) = *place++;
 
     const std::size_t anchor = heaviest_in(first);
-    const bool is_free = first == 0 || seam.size() == 1;
-    const double sign = (is_free ? lanes_lean(first, last, x(seam[anchor])) : disagreement(seam, anchor)) > 0 ? -1 : 1;
-    const double shift = seam_[anchor] - sign * x(seam[anchor]);
+    const double sign = is_better_mirrored(first, last, anchor) ? -1 : 1;
+const double shift = seam_[anchor] - sign * x(seam[anchor]);
     for (Index rank = first; rank <= last; ++rank)
       for (const Index vertex : layers_.rows[rank]) x(vertex) = sign * x(vertex) + shift;
     if (first > 0)
@@ -95,6 +96,15 @@ class PiecePlacer {
       for (const Index hop : layers_.arriving[vertex])
         if (layers_.hops[hop].weight > heaviest.weight) heaviest = layers_.hops[hop];
     return static_cast<std::size_t>(std::ranges::find(row, heaviest.upper) - row.begin());
+  }
+
+  [[nodiscard]] bool is_better_mirrored(Index first, Index last, std::size_t anchor) const {
+    const std::span<const Index> seam = layers_.rows[first];
+    if (first > 0 && seam.size() > 1) return disagreement(seam, anchor) > 0;
+    // Copies that each end a little to one side would add up to a very wide picture.
+    const double drift = x(layers_.rows[last][0]) - x(seam[anchor]);
+    if (std::abs(seam_[anchor]) > most_drift && std::abs(drift) > vertex_gap) return drift * seam_[anchor] > 0;
+    return lanes_lean(first, last, x(seam[anchor])) > 0;
   }
 
   /// Positive if the piece is better mirrored: skip connections go on the side away from the labels.

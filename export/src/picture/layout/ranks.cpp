@@ -97,6 +97,30 @@ std::vector<Index> reading_order(const Diagram& diagram, const Layers& layers) {
   return order;
 }
 
+/// Keeps the order of `wishes`, except that each vertex comes after those that must be above it.
+std::vector<Index> follow_rules(std::span<const Index> wishes, std::span<const Rule> rules) {
+  const Groups above{wishes.size(), rules.size(), [&](Index rule) { return rules[rule].lower; }};
+  std::vector<Index> order;
+  std::vector<bool> seen(wishes.size());
+  std::vector<std::pair<Index, Index>> path;  // A vertex, and how many of its rules are done.
+  const auto visit = [&](Index vertex) {
+    if (!seen[vertex]) path.emplace_back(vertex, 0);
+    seen[vertex] = true;
+  };
+  for (const Index start : wishes) {
+    for (visit(start); !path.empty();) {
+      auto& [vertex, followed] = path.back();
+      if (followed < above[vertex].size()) {
+        visit(rules[above[vertex][followed++]].upper);
+      } else {
+        order.push_back(vertex);
+        path.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
 /// A cycle can leave a vertex outside the entry and exit of its frame. Those two give way.
 std::vector<Index> with_frames_whole(std::span<const Index> order, const Layers& layers) {
   std::vector<Index> missing(layers.frames.size());  // Its own vertices and frames, not yet placed.
@@ -148,30 +172,23 @@ void settle_ranks(std::span<const Index> ranks, Layers& layers) {
 }  // namespace
 
 std::vector<Index> order_vertices(const Diagram& diagram, Layers& layers) {
-  const std::vector<Rule> rules = basic_rules(layers);
-  const Groups above{layers.vertices.size(), rules.size(), [&](Index rule) { return rules[rule].lower; }};
-  std::vector<Index> order;
-  std::vector<bool> seen(layers.vertices.size());
-  std::vector<std::pair<Index, Index>> path;  // A vertex, and how many of its rules are done.
-  const auto visit = [&](Index vertex) {
-    if (!seen[vertex]) path.emplace_back(vertex, 0);
-    seen[vertex] = true;
-  };
-  for (const Index start : reading_order(diagram, layers)) {
-    for (visit(start); !path.empty();) {
-      auto& [vertex, followed] = path.back();
-      if (followed < above[vertex].size()) {
-        visit(rules[above[vertex][followed++]].upper);
-      } else {
-        order.push_back(vertex);
-        path.pop_back();
-      }
-    }
-  }
-  order = with_frames_whole(order, layers);
-  const std::vector<Index> positions = positions_in(order);
+  const std::vector<Index> reading = reading_order(diagram, layers);
+  std::vector<Rule> rules = basic_rules(layers);
+  std::vector<Index> order = with_frames_whole(follow_rules(reading, rules), layers);
+  std::vector<Index> positions = positions_in(order);
+  const auto goes_back = [&](const auto& link) { return positions[link.upper] > positions[link.lower]; };
+  if (std::ranges::none_of(layers.links, goes_back)) return order;
+
+  // A cycle is best opened where the diagram's own order goes back, as at the end of a loop's body.
+  positions = positions_in(reading);
+  std::erase_if(rules, [&](const Rule& rule) {
+    return rule.bond == Bond::line && goes_back(rule) && !is_kind(diagram, rule.upper, BoxKind::junction) &&
+           !is_kind(diagram, rule.upper, BoxKind::input) && !is_kind(diagram, rule.lower, BoxKind::output);
+  });
+  order = with_frames_whole(follow_rules(reading, rules), layers);
+  positions = positions_in(order);
   for (Link& link : layers.links) {
-    link.reversed = positions[link.upper] > positions[link.lower];
+    link.reversed = goes_back(link);
     if (link.reversed) std::swap(link.upper, link.lower);
   }
   return order;

@@ -177,6 +177,14 @@ class Router {
     points.push_back(next);
   }
 
+  /// An edge that goes back up keeps its arrow off the line that leaves the box, where there is room.
+  [[nodiscard]] double step_aside(const Vertex& upper, const Passage& passage) const {
+    const double distance = passage.x - upper.x;
+    const bool meets_label = upper.labelled != none && (distance > 0) == layers_.runs_down();
+    const bool can = upper.kind == VertexKind::box && passage.course == Course::track && !meets_label;
+    return can && std::min(std::abs(distance), upper.width / 2) > port_gap + 2 ? std::copysign(port_gap, distance) : 0;
+  }
+
   /// If an edge ends with this hop, follows it back to its source.
   void trace(Index index) {
     if (layers_.hops[index].link == none) return;
@@ -194,9 +202,10 @@ class Router {
         if (points.empty()) points.push_back({passage.x, end_y(hop.lower, -1)});
         if (passage.course == Course::out_of_side) turn = upper.y;
       }
-      if (passage.course != Course::straight) extend(points, {passage.x, turn});
-      if (passage.course == Course::track || passage.course == Course::into_side) extend(points, {upper.x, turn});
-      extend(points, {upper.x, end_y(hop.upper, 1)});
+      const double x = upper.x + (link.reversed ? step_aside(upper, passage) : 0);
+if (passage.course != Course::straight) extend(points, {passage.x, turn});
+      if (passage.course == Course::track || passage.course == Course::into_side) extend(points, {x, turn});
+ extend(points, {x, end_y(hop.upper, 1)});
       if (!upper.passes()) break;
     }
     if (!link.reversed) std::ranges::reverse(points);
