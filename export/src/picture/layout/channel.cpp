@@ -57,7 +57,8 @@ class ChannelPlanner {
       const Vertex& other = layers_.vertices[next];
       const Index frame = layers_.frame_below(layers_.common_frame(vertex.frame, other.frame), other.frame);
       const bool crossed = leftwards ? x + clearance < other.x : x - clearance > other.x;
-      if (frame != none || other.kind != VertexKind::lane || !crossed) return stops_before(next, frame, x, leftwards, source);
+      if (frame != none || other.kind != VertexKind::lane || !crossed)
+        return stops_before(next, frame, x, leftwards, source);
     }
     return false;
   }
@@ -106,8 +107,8 @@ class ChannelPlanner {
       const double least = vertex.width / 2 + (side > 0 ? vertex.overhang : 0) + arrow_length + 3;
       if ((x - vertex.x) * side < least || !is_clear(rank_, at, x, layers_.hops[*outermost].upper)) break;
       if (side < 0 && x < taken_up_to_ + clearance) break;
-if (side > 0) taken_up_to_ = std::max(taken_up_to_, x);
-taken.push_back(*outermost);
+      if (side > 0) taken_up_to_ = std::max(taken_up_to_, x);
+      taken.push_back(*outermost);
       hops_.erase(outermost);
     }
     for (std::size_t nth = 0; nth < taken.size(); ++nth) {
@@ -234,8 +235,8 @@ taken.push_back(*outermost);
   std::vector<Passage>& passages_;
   std::vector<Index> hops_;  ///< Into the top of the current vertex, from left to right.
   std::vector<Index> bent_;  ///< Those that need a track.
-/// How far the lines into the right sides of earlier vertices reach.
-double taken_up_to_ = -std::numeric_limits<double>::infinity();
+  /// How far the lines into the right sides of earlier vertices reach.
+  double taken_up_to_ = -std::numeric_limits<double>::infinity();
 };
 
 }  // namespace

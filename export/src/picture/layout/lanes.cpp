@@ -85,7 +85,7 @@ class LaneMaker {
   [[nodiscard]] Index last_weight(const Link& link, bool from_lane) const {
     if (link.kind == EdgeKind::main) return main_weight;
     if (layers_.vertices[link.lower].kind == VertexKind::via && link.kind == EdgeKind::side) return turn_weight;
-const bool only_arrival = arrivals_[link.lower] == 1;
+    const bool only_arrival = arrivals_[link.lower] == 1;
     if (only_arrival && departures_[link.upper] == 1) return chain_weight;
     if (link.kind == EdgeKind::side && !only_arrival) return side_weight;
     const bool loose =

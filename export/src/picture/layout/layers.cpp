@@ -113,7 +113,7 @@ class Vias {
     Index first = none;
     for (const Index index : links) {
       const Link& link = layers_.links[index];
-if (label_of(index).empty() || link.kind == EdgeKind::unseen || link.reversed) continue;
+      if (label_of(index).empty() || link.kind == EdgeKind::unseen || link.reversed) continue;
       if (first != none && label_of(index) != label_of(first)) return false;
       if (first == none) first = index;
     }

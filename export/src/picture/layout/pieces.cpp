@@ -4,6 +4,7 @@
 #include <cmath>
 #include <onnxlens/wire/hash.hpp>
 #include <unordered_map>
+#include <utility>
 
 #include "graphviz.hpp"
 #include "layers.hpp"
@@ -32,14 +33,16 @@ class PiecePlacer {
 
   Status run() {
     if (layers_.ranks > 0) pack_row(0);
+    Index narrow = none;  // The last rank with one vertex.
     for (Index first = 0; first + 1 < layers_.ranks;) {
+      if (width(first) == 1) narrow = first;
       const Index last = end_of_piece(first);
       if (last == first || (width(first) == 1 && width(first + 1) == 1)) {
         pack_row(++first);
-        continue;
+      } else if (Status placed = place_piece(std::exchange(first, last), last); !placed) {
+        return placed;
       }
-      if (Status placed = place_piece(first, last); !placed) return placed;
-      first = last;
+      if (width(first) == 1 && narrow != none) limit_drift(narrow, first);
     }
     return done;
   }
@@ -78,8 +81,9 @@ class PiecePlacer {
       for (const Index vertex : layers_.rows[rank]) x(vertex) = *place++;
 
     const std::size_t anchor = heaviest_in(first);
-    const double sign = is_better_mirrored(first, last, anchor) ? -1 : 1;
-const double shift = seam_[anchor] - sign * x(seam[anchor]);
+    const bool is_free = first == 0 || seam.size() == 1;
+    const double sign = (is_free ? lanes_lean(first, last, x(seam[anchor])) : disagreement(seam, anchor)) > 0 ? -1 : 1;
+    const double shift = seam_[anchor] - sign * x(seam[anchor]);
     for (Index rank = first; rank <= last; ++rank)
       for (const Index vertex : layers_.rows[rank]) x(vertex) = sign * x(vertex) + shift;
     if (first > 0)
@@ -98,13 +102,14 @@ const double shift = seam_[anchor] - sign * x(seam[anchor]);
     return static_cast<std::size_t>(std::ranges::find(row, heaviest.upper) - row.begin());
   }
 
-  [[nodiscard]] bool is_better_mirrored(Index first, Index last, std::size_t anchor) const {
-    const std::span<const Index> seam = layers_.rows[first];
-    if (first > 0 && seam.size() > 1) return disagreement(seam, anchor) > 0;
-    // Copies that each end a little to one side would add up to a very wide picture.
-    const double drift = x(layers_.rows[last][0]) - x(seam[anchor]);
-    if (std::abs(seam_[anchor]) > most_drift && std::abs(drift) > vertex_gap) return drift * seam_[anchor] > 0;
-    return lanes_lean(first, last, x(seam[anchor])) > 0;
+  /// Mirrors what lies between two ranks of one vertex, if it leads still further from the middle. Copies that
+  /// each end a little to one side would add up to a very wide picture.
+  void limit_drift(Index first, Index last) {
+    const double start = x(layers_.rows[first][0]);
+    const double drift = x(layers_.rows[last][0]) - start;
+    if (std::abs(start) < most_drift || drift * start <= 0) return;
+    for (Index rank = first; rank <= last; ++rank)
+      for (const Index vertex : layers_.rows[rank]) x(vertex) = 2 * start - x(vertex);
   }
 
   /// Positive if the piece is better mirrored: skip connections go on the side away from the labels.

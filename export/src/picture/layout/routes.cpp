@@ -203,9 +203,9 @@ class Router {
         if (passage.course == Course::out_of_side) turn = upper.y;
       }
       const double x = upper.x + (link.reversed ? step_aside(upper, passage) : 0);
-if (passage.course != Course::straight) extend(points, {passage.x, turn});
+      if (passage.course != Course::straight) extend(points, {passage.x, turn});
       if (passage.course == Course::track || passage.course == Course::into_side) extend(points, {x, turn});
- extend(points, {x, end_y(hop.upper, 1)});
+      extend(points, {x, end_y(hop.upper, 1)});
       if (!upper.passes()) break;
     }
     if (!link.reversed) std::ranges::reverse(points);
