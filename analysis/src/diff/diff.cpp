@@ -28,7 +28,7 @@ void pair_functions(Comparison& comparison) {
   const auto report_lone = [&](const Side& side, ChangeAction action, ChangeSide Change::*place) {
     for (const FunctionId id : side.model.functions()) {
       if (exists(side.twin_graphs[side.model.function(id).body])) continue;
-      (comparison.result.changes.emplace_back(Change{action, Subject::function}).*place).name =
+      (comparison.result.changes.emplace_back(Change{action, ChangeSubject::function}).*place).name =
           side.model.function(id).name;
     }
   };
@@ -70,7 +70,7 @@ std::vector<OperatorChange> count_operators(const schema::Model& before, const s
 }
 
 int section_of(const Change& change) {
-  if (change.subject == Subject::input || change.subject == Subject::output) return 0;
+  if (change.subject == ChangeSubject::input || change.subject == ChangeSubject::output) return 0;
   return static_cast<int>(change.kind() == ChangeKind::attribute ? ChangeKind::node : change.kind());
 }
 
@@ -89,7 +89,7 @@ std::string_view to_string(ChangeAction action) {
   return names[static_cast<std::size_t>(action)];
 }
 
-std::string_view to_string(Subject subject) {
+std::string_view to_string(ChangeSubject subject) {
   static constexpr std::array<std::string_view, 10> names{"input", "output", "opset",     "property", "function",
                                                           "graph", "node",   "attribute", "weight",   "tensor"};
   return names[static_cast<std::size_t>(subject)];
@@ -98,14 +98,14 @@ std::string_view to_string(Subject subject) {
 ChangeKind Change::kind() const {
   if (action == ChangeAction::renamed) return ChangeKind::rename;
   switch (subject) {
-    case Subject::input: return ChangeKind::input;
-    case Subject::output: return ChangeKind::output;
-    case Subject::opset: return ChangeKind::opset;
-    case Subject::property: return ChangeKind::metadata;
-    case Subject::function:
-    case Subject::node: return ChangeKind::node;
-    case Subject::attribute: return ChangeKind::attribute;
-    case Subject::weight: return ChangeKind::weight;
+    case ChangeSubject::input: return ChangeKind::input;
+    case ChangeSubject::output: return ChangeKind::output;
+    case ChangeSubject::opset: return ChangeKind::opset;
+    case ChangeSubject::property: return ChangeKind::metadata;
+    case ChangeSubject::function:
+    case ChangeSubject::node: return ChangeKind::node;
+    case ChangeSubject::attribute: return ChangeKind::attribute;
+    case ChangeSubject::weight: return ChangeKind::weight;
     default: return ChangeKind::rename;
   }
 }

@@ -20,8 +20,8 @@ struct GraphPort {
 using GraphPorts = std::vector<GraphPort>;
 
 /// An input that has an initializer is a weight.
-GraphPorts ports_of(const Side& side, GraphId graph, Subject subject) {
-  const bool inputs = subject == Subject::input;
+GraphPorts ports_of(const Side& side, GraphId graph, ChangeSubject subject) {
+  const bool inputs = subject == ChangeSubject::input;
   const std::span<const ValueId> values = inputs ? side.wiring.inputs(graph) : side.wiring.outputs(graph);
   const std::vector<DeclarationId>& declared =
       inputs ? side.model.graph(graph).inputs : side.model.graph(graph).outputs;
@@ -45,7 +45,7 @@ bool is_same_type(const schema::Type& a, const schema::Type& b) {
 
 class PortComparison {
  public:
-  PortComparison(Comparison& comparison, const GraphPair& pair, Subject subject)
+  PortComparison(Comparison& comparison, const GraphPair& pair, ChangeSubject subject)
       : comparison_(comparison),
         pair_(pair),
         subject_(subject),
@@ -122,21 +122,22 @@ class PortComparison {
               .position = at};
     };
     // The names inside a body or function are no part of the interface.
-    const Subject subject = action == ChangeAction::renamed && pair_.before != main_graph ? Subject::tensor : subject_;
+    const ChangeSubject subject =
+        action == ChangeAction::renamed && pair_.before != main_graph ? ChangeSubject::tensor : subject_;
     comparison_.result.changes.push_back({action, subject, place(comparison_.before, pair_.before, before_, a),
                                           place(comparison_.after, pair_.after, after_, b)});
   }
 
   Comparison& comparison_;
   const GraphPair& pair_;
-  Subject subject_;
+  ChangeSubject subject_;
   GraphPorts before_;
   GraphPorts after_;
 };
 
 using Entries = std::map<std::string_view, std::string>;
 
-void compare_entries(Diff& diff, Subject subject, const Entries& before, const Entries& after) {
+void compare_entries(Diff& diff, ChangeSubject subject, const Entries& before, const Entries& after) {
   for (const auto& [key, text] : before) {
     const auto twin = after.find(key);
     if (twin == after.end()) {
@@ -185,13 +186,13 @@ Entries property_entries(std::span<const schema::Property> properties) {
 }  // namespace
 
 void compare_interface(Comparison& comparison, GraphPair& pair) {
-  const PortComparison inputs{comparison, pair, Subject::input};
+  const PortComparison inputs{comparison, pair, ChangeSubject::input};
   inputs.report();
   for (const GraphPort& port : inputs.before()) {
     if (port.has_twin() && exists(port.value) && exists(inputs.after()[port.twin].value))
       comparison.link(port.value, inputs.after()[port.twin].value);
   }
-  const PortComparison outputs{comparison, pair, Subject::output};
+  const PortComparison outputs{comparison, pair, ChangeSubject::output};
   outputs.report();
   for (std::uint32_t at = 0; at < outputs.before().size(); ++at) {
     if (outputs.before()[at].has_twin()) pair.outputs.emplace_back(at, outputs.before()[at].twin);
@@ -202,13 +203,15 @@ void compare_headers(Comparison& comparison) {
   const schema::Model& a = comparison.before.model;
   const schema::Model& b = comparison.after.model;
   Diff& diff = comparison.result;
-  compare_entries(diff, Subject::opset, opset_entries(comparison.before), opset_entries(comparison.after));
-  compare_entries(diff, Subject::property, header_entries(comparison.before), header_entries(comparison.after));
-  compare_entries(diff, Subject::property, property_entries(a.header().metadata),
+  compare_entries(diff, ChangeSubject::opset, opset_entries(comparison.before), opset_entries(comparison.after));
+  compare_entries(diff, ChangeSubject::property, header_entries(comparison.before), header_entries(comparison.after));
+  compare_entries(diff, ChangeSubject::property, property_entries(a.header().metadata),
                   property_entries(b.header().metadata));
-  compare_entries(diff, Subject::property, property_entries(a.graph().metadata), property_entries(b.graph().metadata));
+  compare_entries(diff, ChangeSubject::property, property_entries(a.graph().metadata),
+                  property_entries(b.graph().metadata));
   if (a.graph().name != b.graph().name) {
-    diff.changes.push_back({ChangeAction::renamed, Subject::graph, {.name = a.graph().name}, {.name = b.graph().name}});
+    diff.changes.push_back(
+        {ChangeAction::renamed, ChangeSubject::graph, {.name = a.graph().name}, {.name = b.graph().name}});
   }
 }
 

@@ -43,13 +43,16 @@ class NodeComparison {
         if (const NodeId twin = before_.twin_nodes[node]; exists(twin)) {
           compare(node, twin);
         } else {
-          changes_.push_back(
-              {ChangeAction::removed, Subject::node, place_of_node(before_, node), {}, places[nodes.position(node)]});
+          changes_.push_back({ChangeAction::removed,
+                              ChangeSubject::node,
+                              place_of_node(before_, node),
+                              {},
+                              places[nodes.position(node)]});
         }
       }
       for (const NodeId node : after_.model.graph(pair.after).nodes) {
         if (after_.is_leaf(node) || exists(after_.twin_nodes[node])) continue;
-        changes_.push_back({ChangeAction::added, Subject::node, {}, place_of_node(after_, node)});
+        changes_.push_back({ChangeAction::added, ChangeSubject::node, {}, place_of_node(after_, node)});
       }
       compare_outputs(pair);
       compare_defaults(pair);
@@ -102,7 +105,8 @@ class NodeComparison {
 
   void compare(NodeId a, NodeId b) {
     const auto add = [&](ChangeAction action) -> Change& {
-      return changes_.emplace_back(Change{action, Subject::node, place_of_node(before_, a), place_of_node(after_, b)});
+      return changes_.emplace_back(
+          Change{action, ChangeSubject::node, place_of_node(before_, a), place_of_node(after_, b)});
     };
     // Another operator has other attributes and operands as a matter of course.
     if (before_.operator_hash(a) != after_.operator_hash(b) || used_outputs(before_, a) != used_outputs(after_, b)) {
@@ -137,7 +141,7 @@ class NodeComparison {
       const ChangeAction action = !exists(a)   ? ChangeAction::added
                                   : !exists(b) ? ChangeAction::removed
                                                : ChangeAction::changed;
-      changes_.push_back({action, Subject::attribute, std::move(before), std::move(after)});
+      changes_.push_back({action, ChangeSubject::attribute, std::move(before), std::move(after)});
     });
   }
 
@@ -154,7 +158,7 @@ class NodeComparison {
     for (const auto& [a, b] : pair.outputs) {
       if (!is_rewired(before_.wiring.outputs(pair.before)[a], after_.wiring.outputs(pair.after)[b])) continue;
       changes_.push_back(
-          {ChangeAction::rewired, Subject::output, place(before_, pair.before, a), place(after_, pair.after, b)});
+          {ChangeAction::rewired, ChangeSubject::output, place(before_, pair.before, a), place(after_, pair.after, b)});
     }
   }
 
@@ -205,7 +209,7 @@ void compare_names(Comparison& comparison) {
     // A name tends to say what the operator is.
     if (old_name == new_name || before.operator_hash(a) != after.operator_hash(b)) return;
     changes.push_back(
-        {ChangeAction::renamed, Subject::node, {.name = old_name, .node = a}, {.name = new_name, .node = b}});
+        {ChangeAction::renamed, ChangeSubject::node, {.name = old_name, .node = a}, {.name = new_name, .node = b}});
   });
   for (const ValueId a : before.wiring.values()) {
     const ValueId b = before.twin_values[a];
@@ -220,7 +224,7 @@ void compare_names(Comparison& comparison) {
       continue;
     }
     changes.push_back({ChangeAction::renamed,
-                       before.is_leaf(a) ? Subject::weight : Subject::tensor,
+                       before.is_leaf(a) ? ChangeSubject::weight : ChangeSubject::tensor,
                        {.name = first.name, .value = a},
                        {.name = second.name, .value = b}});
   }
@@ -228,8 +232,9 @@ void compare_names(Comparison& comparison) {
     const std::uint32_t moved = moved_nodes(before, pair.before);
     const schema::Graph& graph = before.model.graph(pair.before);
     if (moved != 0)
-      changes.push_back(
-          {ChangeAction::reordered, Subject::graph, {.name = graph.name, .node = graph.owner, .position = moved}});
+      changes.push_back({ChangeAction::reordered,
+                         ChangeSubject::graph,
+                         {.name = graph.name, .node = graph.owner, .position = moved}});
   }
 }
 

@@ -143,8 +143,8 @@ class WeightComparison {
     const WeightPair& pair = pairs_[at];
     const WeightVerdict& verdict = verdicts_[at];
     const auto add = [&](ChangeAction action) -> Change& {
-      return result_.changes.emplace_back(
-          Change{action, Subject::weight, place_of_weight(before_, pair.before), place_of_weight(after_, pair.after)});
+      return result_.changes.emplace_back(Change{action, ChangeSubject::weight, place_of_weight(before_, pair.before),
+                                                 place_of_weight(after_, pair.after)});
     };
     if (exists(before_.producer(pair.before)) != exists(after_.producer(pair.after))) add(ChangeAction::moved);
     // Bytes also differ between 0 and -0, between two NaNs, and in unused bits.
@@ -169,7 +169,7 @@ class WeightComparison {
       };
       const std::span<const NodeId> readers = side.wiring.consumers(id);
       if (!readers.empty() && std::ranges::none_of(readers, is_kept)) continue;
-      result_.changes.emplace_back(Change{action, Subject::weight}).*place = place_of_weight(side, id);
+      result_.changes.emplace_back(Change{action, ChangeSubject::weight}).*place = place_of_weight(side, id);
     }
   }
 

@@ -127,8 +127,8 @@ Result<Diagram> make_diff_diagram(const DiffReport& report, const analysis::Shap
   std::unordered_map<std::string_view, const Change*, wire::TextHash> inputs;
   std::unordered_map<std::string_view, const Change*, wire::TextHash> outputs;
   for (const Change& change : report.diff.changes) {
-    if (change.subject == analysis::Subject::input) inputs[change.after.name] = &change;
-    if (change.subject == analysis::Subject::output) outputs[change.after.name] = &change;
+    if (change.subject == analysis::ChangeSubject::input) inputs[change.after.name] = &change;
+    if (change.subject == analysis::ChangeSubject::output) outputs[change.after.name] = &change;
   }
   for (Box& box : diagram->boxes) {
     const bool is_port = box.kind == BoxKind::input || box.kind == BoxKind::output;

@@ -15,12 +15,12 @@ namespace {
 using analysis::Change;
 using analysis::ChangeAction;
 using analysis::ChangeKind;
-using analysis::Subject;
+using analysis::ChangeSubject;
 
 enum class DiffSection : std::uint8_t { interface, header, nodes, weights, names };
 
 DiffSection section_for(const Change& change) {
-  if (change.subject == Subject::input || change.subject == Subject::output) return DiffSection::interface;
+  if (change.subject == ChangeSubject::input || change.subject == ChangeSubject::output) return DiffSection::interface;
   switch (change.kind()) {
     case ChangeKind::opset:
     case ChangeKind::metadata: return DiffSection::header;
@@ -31,7 +31,7 @@ DiffSection section_for(const Change& change) {
 }
 
 std::string sign_of(const Change& change) {
-  if (change.subject == Subject::attribute) return "~";
+  if (change.subject == ChangeSubject::attribute) return "~";
   return change.action == ChangeAction::added ? "+" : change.action == ChangeAction::removed ? "-" : "~";
 }
 
@@ -103,7 +103,7 @@ class DiffText {
   void write_entries(std::string_view title, DiffSection section) {
     Table table{{{""}, {""}, {""}, {""}, {""}}};
     for (const ChangeGroup& group : groups_in(section)) {
-      const bool is_plain = group.first->subject == Subject::property || group.first->name() == "ir_version";
+      const bool is_plain = group.first->subject == ChangeSubject::property || group.first->name() == "ir_version";
       table.add({sign_of(*group.first), std::string{is_plain ? "" : to_string(group.first->subject)},
                  group.folded_names(), group.words, group.times()});
     }
@@ -153,7 +153,8 @@ class DiffText {
   void write_names() {
     constexpr std::size_t examples = 3;
     Table table{{{""}, {""}, {""}}};
-    for (const Subject subject : {Subject::graph, Subject::node, Subject::tensor, Subject::weight}) {
+    for (const ChangeSubject subject :
+         {ChangeSubject::graph, ChangeSubject::node, ChangeSubject::tensor, ChangeSubject::weight}) {
       std::uint64_t count = 0;
       for (const Change& change : diff_.changes) {
         if (change.subject != subject || section_for(change) != DiffSection::names || (++count > examples && !all_))

@@ -9,7 +9,7 @@ namespace {
 using analysis::Change;
 using analysis::ChangeAction;
 using analysis::ChangeSide;
-using analysis::Subject;
+using analysis::ChangeSubject;
 
 /// The words for one side of a change.
 struct SideWords {
@@ -162,13 +162,13 @@ std::string DiffReport::describe(const Change& change) const {
   const SideWords second{after, change.after};
   if (change.action == ChangeAction::renamed) return "renamed to " + second.name();
   switch (change.subject) {
-    case Subject::input:
-    case Subject::output: return port_change_words(change, first, second);
-    case Subject::node: return node_change_words(change, first, second);
-    case Subject::attribute: return attribute_change_words(change, first, second);
-    case Subject::weight: return weight_change_words(change, first, second);
-    case Subject::function: return concat(to_string(change.action), " function");
-    case Subject::graph: return concat("reordered: ", counted(change.before.position, "node"), " moved");
+    case ChangeSubject::input:
+    case ChangeSubject::output: return port_change_words(change, first, second);
+    case ChangeSubject::node: return node_change_words(change, first, second);
+    case ChangeSubject::attribute: return attribute_change_words(change, first, second);
+    case ChangeSubject::weight: return weight_change_words(change, first, second);
+    case ChangeSubject::function: return concat(to_string(change.action), " function");
+    case ChangeSubject::graph: return concat("reordered: ", counted(change.before.position, "node"), " moved");
     default: break;
   }
   if (change.action == ChangeAction::added) return "added, " + second.text(80);

@@ -27,6 +27,10 @@ struct WeightElements {
 
 Result<WeightElements> read_weight_elements(const schema::Model& model, TensorId id) {
   WeightElements elements{model.tensor(id)};
+  if (elements.tensor.dims.size() > model.limits().max_rank) {
+    return Error{ErrorKind::limit, concat("tensor ", elements.tensor.name, " has more than ", model.limits().max_rank,
+                                          " dimensions; --max-rank raises the limit")};
+  }
   elements.count = elements.tensor.elements().value_or(0);
   if (elements.are_strings()) {
     elements.strings = model.strings(id);

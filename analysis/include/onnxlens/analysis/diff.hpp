@@ -24,11 +24,22 @@ enum class ChangeAction : std::uint8_t {
 };
 
 /// What a change is about.
-enum class Subject : std::uint8_t { input, output, opset, property, function, graph, node, attribute, weight, tensor };
+enum class ChangeSubject : std::uint8_t {
+  input,
+  output,
+  opset,
+  property,
+  function,
+  graph,
+  node,
+  attribute,
+  weight,
+  tensor
+};
 
 std::string_view to_string(ChangeKind kind);
 std::string_view to_string(ChangeAction action);
-std::string_view to_string(Subject subject);
+std::string_view to_string(ChangeSubject subject);
 
 /// How far the second weight is from the first, after dequantization if only one of them has that.
 struct WeightError {
@@ -52,7 +63,7 @@ struct ChangeSide {
 
 struct Change {
   ChangeAction action;
-  Subject subject;
+  ChangeSubject subject;
   ChangeSide before{};
   ChangeSide after{};
   NodeId near = no<NodeId>;  ///< For a removed node: the node of the second model that takes its place.
