@@ -71,6 +71,14 @@ struct Tally {
   double weight = 0;
 };
 
+double importance(const Block& block) {
+  if (block.layers > 0 || block.role == Role::detection) return 4 + block.work.macs;
+  if (block.is_plumbing) return 0;
+  const Family family = family_of(block.role);
+  if (family == Family::movement || family == Family::arithmetic || family == Family::activation) return 1;
+  return family == Family::pooling ? 3 : 2;
+}
+
 void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallies) {
   const Block& block = blocks[id];
   const bool is_named = !idiom_names[static_cast<std::size_t>(block.idiom)].empty() && block.idiom != Idiom::residual &&
@@ -86,13 +94,7 @@ void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallie
   auto tally = std::ranges::find(tallies, name, &Tally::name);
   if (tally == tallies.end() && tallies.size() == 64) return;
   if (tally == tallies.end()) tally = tallies.insert(tally, {std::move(name)});
-  const Family family = family_of(block.role);
-  const bool is_minor =
-      block.is_plumbing || family == Family::movement || family == Family::arithmetic || family == Family::activation;
-  tally->weight = std::max(tally->weight, block.layers > 0    ? 3 + block.work.macs
-                                          : block.is_plumbing ? 0
-                                          : is_minor          ? 1
-                                                              : 2);
+  tally->weight = std::max(tally->weight, importance(block));
 }
 
 std::size_t member_count(const Blocks& blocks, const Block& run) {
