@@ -146,37 +146,53 @@ class Arranger {
 
   /// The third of four axes is a side of the image in every layout.
   [[nodiscard]] Dim resolution(BlockId id) const {
-    const DimList shape = tree_.network().output(blocks_[id].last).shape;
+    const DimList shape = tree_.network().output(blocks_.result(id)).shape;
     return shape.size() == 4 && !blocks_[id].is_auxiliary ? shape[2] : Dim{};
   }
 
-  [[nodiscard]] bool is_named_block(BlockId id) const {
+  [[nodiscard]] bool is_compound(BlockId id) const {
     const Block& block = blocks_[id];
-    return block.kind == BlockKind::repeat ? is_named_block(block.children[0])
-                                           : block.idiom == Idiom::residual || block.idiom == Idiom::branches;
+    return block.kind == BlockKind::repeat ? is_compound(block.children[0])
+                                           : block.kind == BlockKind::group && block.layers > 0;
   }
 
-  /// The stages of a convolutional network whose exporter did not name them.
+  /// The stages of a convolutional network whose exporter did not name them, and its stem.
   BlockList by_resolution(Span list) {
     BlockList grouped;
-    for (std::size_t first = 0, end = 0; first < list.size(); first = end) {
+    const auto stem = static_cast<std::size_t>(
+        std::ranges::find_if(list, [&](BlockId id) { return is_compound(id) || !resolution(id).is_known(); }) -
+        list.begin());
+    if (stem >= 4 && stem * 2 < list.size() && is_compound(list[stem]) && is_chain(list.first(stem + 1))) {
+      grouped.push_back(tree_.add(BlockKind::group, Idiom::stem,
+                                  thin_out({list.begin(), list.begin() + static_cast<std::ptrdiff_t>(stem)})));
+    }
+    for (std::size_t first = grouped.empty() ? 0 : stem, end = 0; first < list.size(); first = end) {
       end = first + 1;
       const Dim size = resolution(list[first]);
       const auto belongs = [&](BlockId id) {
-        return resolution(id) == size && (blocks_[id].kind != BlockKind::group || blocks_[id].idiom != Idiom::none);
+        return resolution(id) == size && blocks_[id].idiom != Idiom::stage &&
+               blocks_[id].idiom != Idiom::post_processing;
       };
       const bool starts =
           size.is_known() && belongs(list[first]) && (blocks_[list[first]].layers > 0 || tree_.enlarges(list[first]));
       while (starts && end < list.size() && belongs(list[end])) ++end;
       const Span run = list.subspan(first, end - first);
-      const bool has_blocks = std::ranges::any_of(run, [&](BlockId id) { return is_named_block(id); });
-      if (run.size() < (has_blocks ? 2U : 3U) || run.size() == list.size() || (!has_blocks && list.size() <= crowd)) {
+      const bool has_blocks = std::ranges::any_of(run, [&](BlockId id) { return is_compound(id); });
+      const auto is_large = [&](BlockId id) { return blocks_[id].kind == BlockKind::group && blocks_[id].layers > 12; };
+      if (run.size() < (has_blocks ? 2U : 3U) || run.size() == list.size() ||
+          (!has_blocks && list.size() <= tree_.most_children()) || std::ranges::any_of(run, is_large)) {
         grouped.insert(grouped.end(), run.begin(), run.end());
       } else {
         grouped.push_back(tree_.add(BlockKind::group, Idiom::stage, thin_out({run.begin(), run.end()})));
       }
     }
     return grouped;
+  }
+
+  [[nodiscard]] bool is_chain(Span list) const {
+    const std::vector<ChildEdge> edges = blocks_.edges_among(list);
+    return edges.size() + 1 == list.size() &&
+           std::ranges::all_of(edges, [](const ChildEdge& edge) { return edge.first + 1 == edge.second; });
   }
 
   /// Cuts a long list into a few stretches, where the fewest edges pass, and those again.

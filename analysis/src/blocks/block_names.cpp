@@ -10,7 +10,7 @@ namespace onnxlens::analysis {
 namespace {
 
 // In the order of Idiom. A block without a name here is named by its module or its operators.
-constexpr std::array<std::string_view, 25> idiom_names{"",
+constexpr std::array<std::string_view, 26> idiom_names{"",
                                                        "Linear",
                                                        "Embedding",
                                                        "LayerNorm",
@@ -31,6 +31,7 @@ constexpr std::array<std::string_view, 25> idiom_names{"",
                                                        "",
                                                        "Transformer layer",
                                                        "",
+                                                       "Stem",
                                                        "Attention mask",
                                                        "Rotary table",
                                                        "Pre-processing",
@@ -82,7 +83,7 @@ double importance(const Block& block) {
 void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallies) {
   const Block& block = blocks[id];
   const bool is_named = !idiom_names[static_cast<std::size_t>(block.idiom)].empty() && block.idiom != Idiom::residual &&
-                        block.idiom < Idiom::pre_processing;
+                        block.idiom != Idiom::stem && block.idiom < Idiom::pre_processing;
   if (!is_named && !block.children.empty()) {
     for (const BlockId child : block.children) {
       tally_contents(blocks, child, tallies);
@@ -104,11 +105,16 @@ std::size_t member_count(const Blocks& blocks, const Block& run) {
   return count;
 }
 
-std::ptrdiff_t stage_number(const Blocks& blocks, BlockId stage) {
-  const std::vector<BlockId>& siblings = blocks[blocks[stage].parent].children;
-  return 1 + std::count_if(siblings.begin(), std::ranges::find(siblings, stage),
-                           [&](BlockId id) { return blocks[id].idiom == Idiom::stage; });
+/// "layers" for layers.0 to layers.31, and "Mixed_6c…Mixed_6d" where no index tells them apart.
+std::string series_label(std::string_view first, std::string_view last) {
+  const auto stem = [](std::string_view part) {
+    part = part.substr(0, part.find_last_not_of("0123456789") + 1);
+    return part.substr(0, part.find_last_not_of("._") + 1);
+  };
+  return stem(first) == stem(last) ? std::string{stem(first)} : concat(first, "…", last);
 }
+
+bool has_index(std::string_view part) { return part.find_first_of("0123456789") != std::string_view::npos; }
 
 std::string dotted(std::string_view module) {
   std::string text{module};
@@ -125,6 +131,8 @@ std::string main_operators(const Blocks& blocks, BlockId id, std::size_t most) {
     if (blocks[id].kind == BlockKind::repeat) break;
   }
   std::ranges::stable_sort(tallies, std::greater<>{}, &Tally::weight);
+  if (tallies.size() > 2 && tallies[1].weight > 0)
+    std::erase_if(tallies, [](const Tally& tally) { return tally.weight == 0; });
   const bool has_more = tallies.size() > most;
   tallies.resize(std::min(tallies.size(), most));
   return concat(join(tallies, ", ", [](const Tally& tally) { return tally.name; }), has_more ? ", …" : "");
@@ -134,22 +142,26 @@ std::string module_label(const Blocks& blocks, BlockId id) {
   const Block& block = blocks[id];
   if (block.kind == BlockKind::repeat || block.kind == BlockKind::similar) {
     const std::string_view own = blocks.module(block.children[0]);
-    if (own.size() > blocks.module(id).size()) {
-      const std::string_view part = blocks::last_part(own);
-      return std::string{part.substr(0, part.find_last_not_of("0123456789._") + 1)};
+    const std::size_t shared = blocks.module(id).size();
+    const std::string_view last = blocks.module(block.children.back());
+    if (own.size() > shared + 1 && last.size() > shared + 1) {
+      const std::size_t from = shared == 0 ? 0 : shared + 1;
+      std::string label = series_label(own.substr(from, blocks::part_end(own, from) - from),
+                                       last.substr(from, blocks::part_end(last, from) - from));
+      return label == blocks::last_part(blocks.module(block.parent)) ? "" : label;
     }
   }
-  const std::string_view own = blocks.module(id);
+  // A layer with its activation goes by the layer's name.
+  const std::string_view own =
+      blocks.module(block.kind == BlockKind::fused && block.layers == 1 ? blocks.block_of(block.lead) : id);
   const std::size_t known = exists(block.parent) ? blocks.module(block.parent).size() : 0;
   if (own.size() <= known) return {};
   // "body.2" says more than the "block" inside it.
   const std::string_view part = blocks::last_part(own);
   const std::string_view before = own.substr(0, own.size() - std::min(own.size(), part.size() + 1));
-  const auto has_index = [](std::string_view text) {
-    return text.find_first_of("0123456789") != std::string_view::npos;
-  };
-  const bool is_wrapped = block.kind == BlockKind::group && before.size() > known && !has_index(part) &&
-                          has_index(blocks::last_part(before));
+  const bool is_wrapped = block.kind == BlockKind::group &&
+                          (block.idiom == Idiom::none || block.idiom == Idiom::residual) && before.size() > known &&
+                          !has_index(part) && has_index(blocks::last_part(before));
   return std::string{is_wrapped ? blocks::last_part(before) : part};
 }
 
@@ -172,8 +184,10 @@ std::string block_label(const Blocks& blocks, BlockId id) {
   if (is_repeat && (copy.kind != BlockKind::group || !idiom_names[static_cast<std::size_t>(copy.idiom)].empty()))
     return block_label(blocks, block.children[0]);
   if (block.is_auxiliary && block.layers == 0) return main_operators(blocks, id, 2);
-  if (std::string module = module_label(blocks, id); !module.empty()) return module;
-  if (block.idiom == Idiom::stage) return concat("Stage ", stage_number(blocks, id));
+  // Stages that share a module without an index go by their numbers.
+  if (std::string module = module_label(blocks, id); block.idiom == Idiom::stage ? has_index(module) : !module.empty())
+    return module;
+  if (block.idiom == Idiom::stage) return concat("Stage ", block.number);
   if (copy.idiom == Idiom::branches) return "Branches";
   return main_operators(blocks, id, 2);
 }

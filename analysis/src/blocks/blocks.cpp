@@ -70,6 +70,16 @@ std::vector<NodeId> Blocks::nodes(BlockId id) const {
   return list;
 }
 
+VertexId Blocks::result(BlockId id) const {
+  const Block& block = blocks_[id];
+  if (block.kind == BlockKind::op || block.children.empty()) return block.last;
+  if (block.kind != BlockKind::fused)
+    return result(*std::ranges::max_element(block.children, {}, [&](BlockId child) { return blocks_[child].last; }));
+  const bool is_join =
+      block.idiom == Idiom::none && !block.is_plumbing && (block.role == Role::add || block.role == Role::concat);
+  return is_join ? block.lead : block.last;
+}
+
 std::vector<ChildEdge> Blocks::edges_among(std::span<const BlockId> blocks) const {
   const std::uint32_t stamp = ++stamp_;
   for (std::uint32_t at = 0; at < blocks.size(); ++at) {

@@ -34,6 +34,19 @@ struct Colouring {
     return sum;
   }
 
+  /// The vertices outside the copy just painted that it reads, as a hash.
+  [[nodiscard]] std::uint64_t sources(std::uint32_t stamp) const {
+    const DataGraph& graph = blocks.network().graph();
+    std::uint64_t sum = 0;
+    for (const VertexId vertex : vertices) {
+      for (const Use& use : graph.uses(vertex)) {
+        if (stamps[use.source] != stamp && graph[use.source].kind == VertexKind::node)
+          sum += hash_mix(0, to_index(use.source));
+      }
+    }
+    return sum;
+  }
+
   /// How the copy just painted is wired to those since `first_stamp`; 0 if it is not.
   [[nodiscard]] std::uint64_t links(std::uint32_t first_stamp, std::uint32_t stamp) const {
     std::uint64_t sum = 0;
@@ -55,6 +68,7 @@ BlockTree::Copies BlockTree::count_copies(std::span<const BlockId> list, std::si
   const std::uint32_t first_stamp = ++blocks_.stamp_;
   const std::uint64_t colour = colouring.paint(list.first(period), first_stamp);
   const std::vector<VertexId> first = colouring.vertices;
+  const std::uint64_t sources = colouring.sources(first_stamp);
   Copies copies;
   for (std::uint64_t links = 0; (copies.count + 1) * period <= list.size() && spend(colouring.vertices.size());
        ++copies.count) {
@@ -63,6 +77,7 @@ BlockTree::Copies BlockTree::count_copies(std::span<const BlockId> list, std::si
     if (copies.count == 1) links = colouring.links(first_stamp, stamp);
     if (copies.count > 1 && colouring.links(first_stamp, stamp) != links) break;
     copies.are_parallel = links == 0;
+    if (copies.count == 1) copies.share_sources = colouring.sources(stamp) == sources;
   }
   const auto is_outer_layer = [&](VertexId reader) {
     return blocks_.stamps_[reader] < first_stamp && exists(blocks_.block_of(reader)) &&

@@ -21,7 +21,8 @@ std::string_view module_of(const schema::Model& model, NodeId node) {
     return stated.substr(0, longest);
   // Converters join the names of fused operators with semicolons.
   std::string_view name = text.name.substr(0, longest);
-  if (name.find('/') == std::string_view::npos && !text.outputs.empty()) name = text.outputs[0].substr(0, longest);
+  if (name.find('/') == std::string_view::npos && !text.outputs.empty() && !exists(model.op(node).function))
+    name = text.outputs[0].substr(0, longest);
   name = name.substr(0, name.find(';'));
   if (name.starts_with('/')) name.remove_prefix(1);
   const std::size_t slash = name.rfind('/');

@@ -133,7 +133,8 @@ class RegionFinder {
     const BlockId region = tree_.add(BlockKind::group, idiom, std::move(children));
     // A skip across a change of resolution is the outline of a U-Net or a pyramid, not a block in it.
     const bool sprawls = tree_.enlarges(region) && (has_shortcut || !inner.is_parallel);
-    if (sprawls || (idiom == Idiom::none && (is_tributary || !inner.is_parallel))) tree_.loosen(region);
+    const bool spans_much = idiom == Idiom::branches && has_shortcut && tree_[region].layers > 12;
+    if (sprawls || spans_much || (idiom == Idiom::none && (is_tributary || !inner.is_parallel))) tree_.loosen(region);
     return region;
   }
 

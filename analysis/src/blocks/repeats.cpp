@@ -157,6 +157,7 @@ BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tid
     // Two or three small things side by side, such as the query, key and value, read better apart. So do
     // a few in a row that each feed something else, such as the levels of a pyramid.
     const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);
+    if (copies.are_parallel && !copies.share_sources) return run.count >= 8;
     const bool is_plain = copies.are_parallel ? layers >= 2 : layers >= 1 && !copies.is_tapped;
     return run.count >= (is_plain ? 2 : 4);
   });

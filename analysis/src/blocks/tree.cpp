@@ -109,7 +109,9 @@ void BlockTree::fill(BlockId holder, BlockList inside) {
 void BlockTree::finish(BlockList top) {
   blocks_.root_ = top.empty() ? blocks_.blocks_.add({.kind = BlockKind::group})
                               : add(BlockKind::group, Idiom::none, std::move(top));
+  std::uint16_t stages = 0;
   blocks_.for_each_block(blocks_.root_, [&](BlockId id) {
+    if ((*this)[id].idiom == Idiom::stage) (*this)[id].number = ++stages;
     for (const BlockId child : (*this)[id].children) (*this)[child].parent = id;
   });
 }

@@ -48,7 +48,8 @@ class BlockTree {
   struct Copies {
     std::size_t count = 1;
     bool are_parallel = true;
-    bool is_tapped = false;  ///< A layer outside the copies reads the first.
+    bool share_sources = true;  ///< They read the same vertices, the model's inputs aside.
+    bool is_tapped = false;     ///< A layer outside the copies reads the first.
   };
   /// How many of the runs of `period` blocks at the start of `list` are true copies of the first,
   /// each wired to the one before in the same way.

@@ -35,7 +35,9 @@ std::uint32_t copies_of(const Blocks& blocks, BlockId id) {
 bool is_simple(const Block& block) { return block.kind == BlockKind::fused || block.children.empty(); }
 
 Family block_family(const Block& block) {
-  if (block.is_auxiliary) return Family::other;
+  if (block.is_auxiliary || block.idiom == Idiom::pre_processing || block.idiom == Idiom::post_processing)
+    return Family::other;
+
   if (block.idiom == Idiom::embedding || (block.role == Role::gather && block.layers > 0)) return Family::embedding;
   if (block.idiom == Idiom::attention || block.idiom == Idiom::transformer_layer) return Family::attention;
   if (block.idiom == Idiom::squeeze_excitation) return Family::pooling;
@@ -85,11 +87,41 @@ std::string layer_detail(const Network& network, const Block& block) {
   return lines.empty() ? "" : lines.back();
 }
 
+std::string attention_text(const Blocks& blocks, const Block& block) {
+  analysis::Dim heads;
+  bool is_rotary = false;
+  for (const BlockId child : block.children) {
+    is_rotary |= blocks[child].role == Role::rotary;
+    if (blocks[child].role != Role::attention) continue;
+    const DimList scores = blocks.network().output(blocks[child].lead).shape;
+    if (scores.size() == 4) heads = scores[1];
+  }
+  return phrases({heads.constant_or(0) > 1 ? concat(to_string(heads), " heads") : "", is_rotary ? "rotary" : ""});
+}
+
+/// "3 residual blocks", if that is what a group is made of.
+std::string members_text(const Blocks& blocks, const Block& block) {
+  std::uint64_t count = 0;
+  std::uint64_t layers = 0;
+  const Idiom idiom = blocks[one_copy(blocks, block.children.back())].idiom;
+  for (const BlockId child : block.children) {
+    if (blocks[one_copy(blocks, child)].idiom != idiom) continue;
+    count += copies_of(blocks, child);
+    layers += blocks[child].layers;
+  }
+  if (count < 2 || layers < block.layers) return {};
+  return idiom == Idiom::residual            ? counted(count, "residual block")
+         : idiom == Idiom::transformer_layer ? counted(count, "transformer layer")
+                                             : "";
+}
+
 /// The kernels of a block of a few convolutions, as a paper's table lists them; else its main operators.
 std::string contents_of(const Blocks& blocks, BlockId id) {
   const Block& block = blocks[id];
   if (block.kind == BlockKind::similar) return analysis::main_operators(blocks, id, 3);
   if (block.idiom == Idiom::squeeze_excitation) return {};
+  if (block.idiom == Idiom::attention) return attention_text(blocks, block);
+  if (std::string members = members_text(blocks, block); !members.empty()) return members;
   std::vector<std::string> kernels;
   if (block.role == Role::convolution && block.layers <= 4 && block.idiom != Idiom::branches) {
     blocks.for_each_vertex(id, [&](VertexId vertex) {
@@ -125,7 +157,7 @@ std::string output_shape(const Blocks& blocks, BlockId id) {
         blocks[around].kind == BlockKind::repeat && !(shape_of(copies.front()) == shape_of(copies.back()));
     if (varies) return {};
   }
-  return shape_caption(blocks.network().output(blocks[id].last), 40);
+  return shape_caption(blocks.network().output(blocks.result(id)), 44);
 }
 
 std::string block_tooltip(const Blocks& blocks, BlockId id) {
@@ -140,17 +172,25 @@ std::string block_tooltip(const Blocks& blocks, BlockId id) {
 
 std::string module_unless_label(const Blocks& blocks, BlockId id, std::string_view label) {
   const std::string module = shortened(analysis::module_label(blocks, id), 28);
-  return module == label ? "" : module;
+  return module == label || blocks[id].idiom == Idiom::stage || blocks[id].is_auxiliary ? "" : module;
 }
 
 std::string parameters_text(const Blocks& blocks, BlockId id) {
-  const double parameters = blocks[one_copy(blocks, id)].work.parameters;
+  const Block& copy = blocks[one_copy(blocks, id)];
+  // A few constants, such as the scales of a resize, are not what people mean by parameters.
+  const double parameters = copy.layers > 0 || copy.work.parameters >= 32 ? copy.work.parameters : 0;
   return parameters < 2
              ? ""
              : concat(short_count(parameters), " params", blocks[id].kind == BlockKind::repeat ? " each" : "");
 }
 
 }  // namespace
+
+bool opens_with_parent(const Blocks& blocks, BlockId id) {
+  const Block& parent = blocks[blocks[id].parent];
+  return blocks[id].kind == BlockKind::body ||
+         (blocks[id].kind == BlockKind::group && parent.kind == BlockKind::op && parent.children.size() == 1);
+}
 
 Box closed_box(const Blocks& blocks, BlockId id) {
   const BlockId copy = one_copy(blocks, id);
@@ -171,7 +211,7 @@ Box closed_box(const Blocks& blocks, BlockId id) {
   const bool is_worth_a_shape = block.layers > 0 || !is_simple(block) || changes_shape(blocks, copy);
   const std::string shape = is_worth_a_shape ? output_shape(blocks, id) : "";
   if (is_simple(block)) {
-    add_line(phrases({block.layers > 0 && block.role != Role::convolution ? module : "",
+    add_line(phrases({block.layers > 0 && block.work.parameters > 0 && block.role != Role::convolution ? module : "",
                       layer_detail(blocks.network(), block), parameters_text(blocks, id)}));
     add_line(shape);
     return box;
@@ -188,7 +228,9 @@ std::optional<Box> open_frame(const Blocks& blocks, BlockId id) {
   const std::string label = analysis::block_label(blocks, id);
   const bool is_named = block.kind == BlockKind::group ? label != analysis::main_operators(blocks, id, 2)
                                                        : block.kind != BlockKind::fused || block.idiom != Idiom::none;
-  if (!is_named || block.kind == BlockKind::similar) return std::nullopt;
+  if (!is_named || block.kind == BlockKind::similar ||
+      (block.kind == BlockKind::group && opens_with_parent(blocks, id)))
+    return std::nullopt;
   Box frame{.kind = BoxKind::frame,
             .family = block_family(blocks[one_copy(blocks, id)]),
             .label = shortened(label, 40),

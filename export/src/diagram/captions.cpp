@@ -93,7 +93,11 @@ std::string operand_text(const Network& network, VertexId vertex, std::size_t po
   const analysis::DimList integers = fact.integers();
   if (fact.shape.is_known() && fact.shape.size() <= 1 && !integers.empty() && integers.size() <= 8 &&
       !fact.value_from_external) {
-    const std::string list = join(integers, ", ", [](analysis::Dim dim) { return to_string(dim); });
+    const std::string list = join(integers, ", ", [](analysis::Dim dim) {
+      // Exporters slice to the end with the largest number there is.
+      const std::int64_t number = dim.constant_or(0);
+      return number > INT64_MAX / 2 ? "∞" : number < INT64_MIN / 2 ? "-∞" : to_string(dim);
+    });
     return shortened(fact.shape.empty() ? list : concat('[', list, ']'), line_width);
   }
   const ValueId value = network.model().wiring().input(at.node, port);
@@ -146,7 +150,12 @@ std::string shape_caption(const Fact& fact, std::size_t width) {
     const auto longest = std::ranges::max_element(
         dims, {}, [](analysis::Dim dim) { return dim.is_symbolic() ? to_string(dim).size() : 0; });
     if (!longest->is_symbolic()) return shortened(text, width);
+    // Height and width go together.
+    const analysis::DimKind kind = longest->kind();
     *longest = {};
+    if (kind != analysis::DimKind::symbol)
+      std::ranges::replace_if(
+          dims, [&](analysis::Dim dim) { return dim.kind() == kind; }, analysis::Dim{});
   }
 }
 

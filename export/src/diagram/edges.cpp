@@ -7,6 +7,7 @@
 #include <onnxlens/wire/hash.hpp>
 #include <onnxlens/wire/id_table.hpp>
 #include <onnxlens/wire/lists.hpp>
+#include <set>
 
 #include "captions.hpp"
 
@@ -46,11 +47,12 @@ std::vector<BoxId> flow_order(const Diagram& diagram, const wire::Lists<std::uin
 
 }  // namespace
 
-void add_edges(Sketch& sketch, std::span<const Link> links, bool with_shapes) {
+std::vector<std::size_t> add_edges(Sketch& sketch, std::span<const Link> links, bool with_shapes) {
   const Network& network = sketch.network();
   std::vector<Edge>& edges = sketch.diagram().edges;
   std::vector<const analysis::Fact*> facts;
-  wire::IdTable known{links.size()};
+  std::set<std::size_t> shared;
+  wire::IdTable known{std::min(links.size(), 4 * sketch.diagram().boxes.size())};
   for (const Link& link : links) {
     const analysis::Fact& fact = network.fact(link.source, link.value);
     const std::uint64_t hash =
@@ -59,6 +61,7 @@ void add_edges(Sketch& sketch, std::span<const Link> links, bool with_shapes) {
         known.claim(hash, [&](std::uint32_t at) { return edges[at].from == link.from && edges[at].to == link.to; });
     if (place != wire::IdTable::absent) {
       if (!(facts[place]->shape == fact.shape)) edges[place].label.clear();
+      if (link.is_shared) shared.insert(place);
       continue;
     }
     place = static_cast<std::uint32_t>(edges.size());
@@ -71,6 +74,7 @@ void add_edges(Sketch& sketch, std::span<const Link> links, bool with_shapes) {
     edge.tooltip =
         concat(shortened(network.model().wiring().value(link.value).name, 120), '\n', type_caption(fact, 200));
   }
+  return {shared.begin(), shared.end()};
 }
 
 void add_entry_dots(Diagram& diagram) {

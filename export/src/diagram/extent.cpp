@@ -33,8 +33,7 @@ Extent ExtentGuesser::opened(BlockId id, const BlockSet& open) {
 
   std::vector<Extent> parts;
   for (const BlockId child : children)
-    parts.push_back(open.contains(child) || blocks_[child].kind == analysis::BlockKind::body ? opened(child, open)
-                                                                                             : closed(child));
+    parts.push_back(open.contains(child) || opens_with_parent(blocks_, child) ? opened(child, open) : closed(child));
   // Each child starts once all that feed it have ended, unless it only feeds others: then it ends just in time.
   std::vector<double> starts(parts.size());
   std::vector<bool> is_fed(parts.size());

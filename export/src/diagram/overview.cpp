@@ -1,5 +1,7 @@
 #include "overview.hpp"
 
+#include <utility>
+
 #include "block_captions.hpp"
 #include "edges.hpp"
 
@@ -18,14 +20,21 @@ class BlockDrawer {
     for (const BlockId id : blocks_[blocks_.root()].children) add(id, no<BoxId>, false);
     std::vector<Link> links = sketch_.links();
     add_ends(sketch_, links, folding);
-    add_edges(sketch_, links, false);
+    const std::vector<std::size_t> shared = add_edges(sketch_, links, false);
     sketch_.list_nodes();
     Diagram& diagram = sketch_.diagram();
+    const auto is_aside = [&](const Edge& edge) {
+      return auxiliary_.contains(edge.from) && !auxiliary_.contains(edge.to);
+    };
     for (Edge& edge : diagram.edges) {
-      if (auxiliary_.contains(edge.from) && !auxiliary_.contains(edge.to)) edge.kind = EdgeKind::side;
+      if (is_aside(edge)) edge.kind = EdgeKind::side;
     }
+    // What every copy reads, such as an encoder's output, is drawn solid but is not the way into the frame.
+    std::vector<EdgeKind> kinds;
+    for (const std::size_t at : shared) kinds.push_back(std::exchange(diagram.edges[at].kind, EdgeKind::side));
     add_entry_dots(diagram);
     mark_main_paths(diagram);
+    for (std::size_t at = 0; at < shared.size(); ++at) diagram.edges[shared[at]].kind = kinds[at];
     return std::move(diagram);
   }
 
@@ -33,7 +42,7 @@ class BlockDrawer {
   void add(BlockId id, BoxId parent, bool is_auxiliary) {
     const Block& block = blocks_[id];
     is_auxiliary |= block.is_auxiliary;
-    if (!open_.contains(id) && block.kind != BlockKind::body) {
+    if (!open_.contains(id) && !opens_with_parent(blocks_, id)) {
       Box box = closed_box(blocks_, id);
       box.parent = parent;
       const BoxId closed = sketch_.add(std::move(box));
@@ -47,7 +56,7 @@ class BlockDrawer {
     if (block.kind == BlockKind::op) sketch_.place(block.lead, parent);
     for (const BlockId child : shown_inside(blocks_, id)) add(child, parent, is_auxiliary);
     if (block.kind != BlockKind::repeat) return;
-    for (const auto& [vertex, twin] : blocks_.twins(id)) sketch_.place_copy(vertex, twin, parent);
+    for (const auto& [vertex, twin] : blocks_.twins(id)) sketch_.place_copy(vertex, twin, parent, block.is_parallel);
   }
 
   /// A closed holder lists its own node, and not those of its bodies.

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <unordered_map>
+
+#include "block_captions.hpp"
 
 namespace onnxlens::exporter::drawing {
 namespace {
@@ -17,6 +20,7 @@ class Chooser {
       : blocks_(blocks), whole_(blocks[blocks.root()]), guesser_(guesser), open_(std::move(open)), shut_(shut) {}
 
   BlockSet choose(const Extent& room) {
+    find_sample();
     offer_inside({blocks_.root()});
     for (int turn = 0; turn < 400 && !candidates_.empty(); ++turn) {
       const bool wants_more = guesser_.guess(open_).boxes < fewest_boxes;
@@ -51,14 +55,50 @@ class Chooser {
     return blocks_[blocks_[id].kind == BlockKind::repeat ? blocks_[id].children[0] : id];
   }
 
+  /// Whether a block is what a paper would call the model's building block.
+  [[nodiscard]] bool is_building_block(BlockId id) const {
+    const Block& copy = copy_of(id);
+    const bool is_layer =
+        copy.idiom == Idiom::residual || copy.idiom == Idiom::branches || copy.idiom == Idiom::transformer_layer;
+    return copy.kind == BlockKind::group && (is_layer || blocks_[blocks_[id].parent].kind == BlockKind::similar);
+  }
+
+  /// Marks the way down to one building block, of the kind that does the most work: the largest of its kind.
+  void find_sample() {
+    struct Kind {
+      double total = 0;
+      double most = 0;
+      BlockId largest = no<BlockId>;
+    };
+    std::map<std::uint64_t, Kind> kinds;
+    const auto visit = [&](const auto& self, BlockId id) -> void {
+      for (const BlockId child : shown_inside(blocks_, id)) {
+        if (shut_.contains(child) || blocks_[child].kind == BlockKind::fused) continue;
+        if (!is_building_block(child)) {
+          self(self, child);
+          continue;
+        }
+        Kind& kind = kinds[copy_of(child).likeness];
+        const double own = share({child});
+        kind.total += own;
+        const bool is_in_rest = blocks_[id].kind == BlockKind::similar && blocks_[id].children.size() > 2;
+        if (own > kind.most && !is_in_rest) kind = {kind.total, own, child};
+      }
+    };
+    visit(visit, blocks_.root());
+    const auto best = std::ranges::max_element(kinds, {}, [](const auto& entry) { return entry.second.total; });
+    if (best == kinds.end() || best->second.total < 0.15) return;
+    for (BlockId id = best->second.largest; exists(id); id = blocks_[id].parent) to_sample_.insert(id);
+  }
+
   void offer_inside(const Candidate& opened) {
     const Block& block = blocks_[opened.id];
     const double copies =
         opened.copies * static_cast<double>(block.kind == BlockKind::repeat ? block.children.size() : 1);
     for (const BlockId child : shown_inside(blocks_, opened.id)) {
-      const bool is_body = blocks_[child].kind == BlockKind::body;
-      const Candidate candidate{child, copies, opened.depth + (is_body ? 0 : 1)};
-      if (is_body || open_.contains(child)) {
+      const bool is_free = opens_with_parent(blocks_, child);
+      const Candidate candidate{child, copies, opened.depth + (is_free ? 0 : 1)};
+      if (is_free || open_.contains(child)) {
         offer_inside(candidate);
       } else if (!shown_inside(blocks_, child).empty() && !shut_.contains(child)) {
         candidates_.push_back(candidate);
@@ -66,7 +106,7 @@ class Chooser {
     }
   }
 
-  /// One copy holds over half of the operators, or of those of the main graph.
+  /// One copy holds over half of the operators.
   [[nodiscard]] bool holds_most(const Candidate& candidate) const {
     const Block& copy = copy_of(candidate.id);
     return copy.kind != BlockKind::fused && std::uint64_t{copy.operators} * 2 > whole_.operators;
@@ -80,13 +120,19 @@ class Chooser {
             0.3 * part(block.operators, whole_.operators));
   }
 
-  /// The outline comes before the inside of any part, and a kind of block not yet seen before a second of its kind.
+  /// One sample of the building block comes first, then the outline, then a kind of block not yet seen.
   [[nodiscard]] double priority(const Candidate& candidate) const {
     if (holds_most(candidate)) return 100;
+    if (to_sample_.contains(candidate.id)) return 50;
     const Block& copy = copy_of(candidate.id);
     const bool is_detail = copy.kind == BlockKind::fused || copy.is_auxiliary ||
                            (copy.kind == BlockKind::similar && copy.children.size() > 2);
     if (is_detail) return least_priority * share(candidate) / 2;
+    const bool is_outline = candidate.depth <= 2 && blocks_[candidate.id].kind == BlockKind::group && copy.layers > 1 &&
+                            (copy.idiom == Idiom::none || copy.idiom == Idiom::stage) &&
+                            !is_building_block(candidate.id);
+    if (is_outline)
+      return (1 + share(candidate)) / candidate.depth / std::sqrt(static_cast<double>(copy.children.size()));
     const auto seen = times_shown_.find(copy.likeness);
     const double novelty = seen == times_shown_.end() ? 1 : 0.1 / seen->second;
     const double size = static_cast<double>(shown_inside(blocks_, candidate.id).size());
@@ -98,6 +144,7 @@ class Chooser {
   const Block& whole_;
   ExtentGuesser& guesser_;
   BlockSet open_;
+  BlockSet to_sample_;
   const BlockSet& shut_;
   std::vector<Candidate> candidates_;
   std::unordered_map<std::uint64_t, int> times_shown_;

@@ -64,7 +64,7 @@ class Sketch::Linker {
     if (to.copied.contains(from)) return;
     if (!exists(to.box) && !exists(from) && !sketch_.is_selected(reader)) return;
     const ValueId named = graph_[reader].kind == VertexKind::output ? graph_[reader].value : use.value;
-    link_from(use, {from, to.box, use.source, use.value, named, is_back});
+    link_from(use, {from, to.box, use.source, use.value, named, is_back, to.follows_copy});
   }
 
   /// What an open holder gives comes from the boxes inside it. The link keeps the value's outer name.
@@ -88,8 +88,8 @@ Sketch::Sketch(const Network& network, const Selection& selection)
 
 void Sketch::place(VertexId vertex, BoxId box) { places_[vertex].box = box; }
 
-void Sketch::place_copy(VertexId vertex, VertexId twin, BoxId frame) {
-  places_[vertex] = {box_of(twin), {to_index(frame), diagram_.boxes.size()}};
+void Sketch::place_copy(VertexId vertex, VertexId twin, BoxId frame, bool is_parallel) {
+  places_[vertex] = {box_of(twin), {to_index(frame), diagram_.boxes.size()}, !is_parallel};
 }
 
 std::vector<Link> Sketch::links() const { return Linker{*this}.run(); }

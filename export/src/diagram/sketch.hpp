@@ -24,6 +24,7 @@ struct Link {
   ValueId value;
   ValueId leaves_as;  ///< The same, unless marks rename it on its way to an output.
   bool is_back = false;
+  bool is_shared = false;  ///< It goes from outside a ×N frame to a later one of copies in a row.
 };
 
 /// A diagram in the making. Its user adds boxes and says which vertices each holds; `links` then
@@ -43,7 +44,7 @@ class Sketch {
   void place(VertexId vertex, BoxId box);
   /// Puts a vertex of a later copy in the ×N `frame` where its `twin` of the first copy is. Call it
   /// once all boxes of the frame are added.
-  void place_copy(VertexId vertex, VertexId twin, BoxId frame);
+  void place_copy(VertexId vertex, VertexId twin, BoxId frame, bool is_parallel);
 
   /// In the order of their readers. An end outside the selection, or at an input or output, is `no<BoxId>`.
   [[nodiscard]] std::vector<Link> links() const;
@@ -57,6 +58,7 @@ class Sketch {
     BoxId box = no<BoxId>;
     /// For a later copy: the boxes of its frame, among which the first copy's edges stand for its own.
     IdRange<BoxId> copied{};
+    bool follows_copy = false;
   };
 
   const Network& network_;

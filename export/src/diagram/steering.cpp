@@ -4,6 +4,7 @@
 #include <onnxlens/analysis/block_names.hpp>
 #include <onnxlens/wire/hash.hpp>
 
+#include "block_captions.hpp"
 #include "selection.hpp"
 
 namespace onnxlens::exporter::drawing {
@@ -29,10 +30,10 @@ void open_around(const Blocks& blocks, BlockId id, BlockSet& open) {
 
 void open_to_depth(const Blocks& blocks, BlockId id, std::uint32_t depth, BlockSet& open) {
   for (const BlockId child : shown_inside(blocks, id)) {
-    const bool is_body = blocks[child].kind == BlockKind::body;
-    if ((depth == 0 && !is_body) || shown_inside(blocks, child).empty()) continue;
+    const bool is_free = opens_with_parent(blocks, child);
+    if ((depth == 0 && !is_free) || shown_inside(blocks, child).empty()) continue;
     open.insert(child);
-    open_to_depth(blocks, child, is_body ? depth : depth - 1, open);
+    open_to_depth(blocks, child, is_free ? depth : depth - 1, open);
   }
 }
 

@@ -44,6 +44,7 @@ enum class Idiom : std::uint8_t {
   branches,
   transformer_layer,
   stage,
+  stem,
   attention_mask,
   rotary_table,
   pre_processing,
@@ -57,6 +58,7 @@ struct Block {
   bool is_plumbing = false;      ///< It only moves, casts or rescales one tensor.
   bool is_auxiliary = false;     ///< It prepares a mask or table off the model's main path.
   bool is_parallel = false;      ///< A repeat whose copies do not feed one another.
+  std::uint16_t number = 0;      ///< Of a stage, counting through the model.
   VertexId lead = no<VertexId>;  ///< The operator that does the most work.
   VertexId last = no<VertexId>;  ///< The one that gives its output.
   BlockId parent = no<BlockId>;
@@ -109,6 +111,9 @@ class Blocks {
   }
   /// The nodes of a block, with its quantization marks. A node of a function occurs once for each call.
   [[nodiscard]] std::vector<NodeId> nodes(BlockId id) const;
+
+  /// The vertex whose output stands for the block's. Where branches meet, that is before any reshaping that follows.
+  [[nodiscard]] VertexId result(BlockId id) const;
 
   /// For a repeat: each vertex of the later copies, with its twin in the first.
   [[nodiscard]] std::vector<std::pair<VertexId, VertexId>> twins(BlockId repeat) const;
