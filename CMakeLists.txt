@@ -3,6 +3,7 @@ project(onnxlens VERSION 0.1.0 DESCRIPTION "See what is in an ONNX model" LANGUA
 
 option(ONNXLENS_CORE_ONLY "Build only the reader, which needs nothing but a compiler" OFF)
 option(ONNXLENS_TESTS "Build the tests" OFF)
+option(ONNXLENS_FUZZ "Build the fuzz targets; the preset `fuzz` has the flags that they need" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -21,6 +22,9 @@ add_subdirectory(edit)
 add_subdirectory(export)
 add_subdirectory(tools)
 
+if(ONNXLENS_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 if(ONNXLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

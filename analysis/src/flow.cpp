@@ -29,6 +29,32 @@ TensorId tensor_in(const schema::Model& model, const Roles& roles, ValueId value
   return attribute && !attribute->tensors.empty() ? attribute->tensors[0] : model.wiring().value(value).initializer;
 }
 
+/// Whether a node applies what it reads at this port to data, as it would a weight.
+bool takes_weight_at(const schema::Wiring& wiring, Role role, NodeId node, std::size_t port) {
+  const auto is_computed = [&](ValueId value) { return exists(value) && exists(wiring.value(value).producer); };
+  if (role == Role::gather) return port == 0;
+  if (role == Role::identity || role == Role::dequantize || role == Role::slice) return true;
+  if (role == Role::concat) return false;
+  if (role == Role::embed_norm) return port > 1;
+  return port > 0 || (family_of(role) == Family::arithmetic && is_computed(wiring.input(node, 1)));
+}
+
+/// A download that was cut short holds the nodes, but neither the later weights nor the list of inputs.
+/// What a node uses as it would an input is then taken for one, and all else that is missing for a weight.
+void sort_out_lost_values(const schema::Model& model, const Roles& roles, IdVector<ValueId, Carries>& classes) {
+  const schema::Wiring& wiring = model.wiring();
+  for (const ValueId id : wiring.values()) {
+    if (!wiring.value(id).is_defined()) classes[id] = Carries::constant;
+  }
+  for (const NodeId node : model.nodes()) {
+    for (std::size_t port = 0; port < wiring.inputs(node).size(); ++port) {
+      const ValueId id = wiring.input(node, port);
+      if (exists(id) && !wiring.value(id).is_defined() && !takes_weight_at(wiring, roles[node], node, port))
+        classes[id] = Carries::data;
+    }
+  }
+}
+
 }  // namespace
 
 Flow::Flow(const schema::Model& model, const Roles& roles)
@@ -36,6 +62,7 @@ Flow::Flow(const schema::Model& model, const Roles& roles)
   for (const ValueId id : wiring_->values()) {
     if (exists(wiring_->value(id).initializer)) classes_[id] = Carries::constant;
   }
+  if (model.header().missing_bytes > 0) sort_out_lost_values(model, roles, classes_);
   for (const GraphId graph : model.graphs()) {
     for (const NodeId node : wiring_->order(graph)) update(node);
   }

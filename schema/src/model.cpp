@@ -100,6 +100,10 @@ Result<wire::Bytes> Model::data(TensorId id) const {
   const std::optional<std::uint64_t> needed = stored.bytes();
   if (!needed) return fault(ErrorKind::malformed, "has a negative dimension, or a size that overflows");
 
+  const auto wrong_size = [&](std::uint64_t size) {
+    return fault(ErrorKind::malformed, concat("holds ", size, " bytes, but its shape needs ", *needed));
+  };
+  if (stored.storage == Storage::raw && stored.stored_bytes != *needed) return wrong_size(stored.stored_bytes);
   if (stored.skipped) return skipped_payload(stored);
 
   Result<wire::Bytes> bytes = file().slice(stored.raw);
@@ -109,10 +113,7 @@ Result<wire::Bytes> Model::data(TensorId id) const {
     range.length = range.length.value_or(*needed);
     bytes = external_files().bytes(range);
   }
-  if (bytes && bytes->size() != *needed) {
-    return fault(ErrorKind::malformed,
-                 "holds " + std::to_string(bytes->size()) + " bytes, but its shape needs " + std::to_string(*needed));
-  }
+  if (bytes && bytes->size() != *needed) return wrong_size(bytes->size());
   return bytes;
 }
 

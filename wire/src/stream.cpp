@@ -126,7 +126,7 @@ class StreamWalker {
     if (!outermost) level.room -= header + length;
 
     const FieldType* const field = outermost || options_.is_large(length) ? level.type->find(tag) : nullptr;
-    if (field != nullptr && field->message != nullptr) {
+    if (field != nullptr && field->message != nullptr && !field->whole) {
       faulty_ = levels_.size() > limits_.max_depth;
       levels_.push_back({field->message, length});
       keep(header, false);

@@ -26,7 +26,7 @@ class DataGraph::Builder {
     graph_.scopes_.emplace_back();
     for (const ValueId value : wiring_.values()) {
       const schema::Value& known = wiring_.value(value);
-      const bool is_fed = known.is_input ? !exists(known.initializer) : !known.is_defined();
+      const bool is_fed = known.is_input ? !exists(known.initializer) : !known.is_defined() && flow_.is_data(value);
       if (known.graph == main_graph && is_fed)
         sources_[value] = {add_vertex({.value = value, .kind = VertexKind::input}), value};
     }

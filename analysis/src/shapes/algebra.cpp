@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <onnxlens/wire/checked.hpp>
+#include <onnxlens/wire/concat.hpp>
 #include <utility>
 
 namespace onnxlens::analysis::shapes {
@@ -82,6 +83,9 @@ Dim Algebra::symbol(Symbol symbol, std::int64_t high) {
   if (expressions_.size() >= max_expressions) return {};
   const std::uint32_t id = next_id();
   const auto kinds = static_cast<std::uint8_t>(1U << static_cast<unsigned>(symbol.kind));
+  // A name is printed with every shape that has it, so a long one would multiply the output.
+  constexpr std::size_t longest_name = 1024;
+  if (symbol.name.size() > longest_name) symbol.name = concat(symbol.name.substr(0, 32), "___", id);
   symbols_.push_back(std::move(symbol));
   expressions_.push_back({this, {}, &symbols_.back(), {0, high}, id, id, 1, kinds});
   return {DimKind::symbol, expressions_.back()};

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <atomic>
+#include <map>
+#include <mutex>
 #include <onnxlens/schema/source.hpp>
 #include <onnxlens/wire/reader.hpp>
 #include <onnxlens/wire/stream.hpp>
+#include <optional>
 #include <utility>
 
 #include "locations.hpp"
@@ -61,8 +65,35 @@ class Decoder final : public Source {
   }
 
  private:
+  template <class T>
+  class Memo {
+   public:
+    std::optional<T> find(TensorId id) {
+      if (!used_) return std::nullopt;
+      const std::lock_guard lock{mutex_};
+      const auto found = answers_.find(id);
+      return found == answers_.end() ? std::nullopt : std::optional{found->second};
+    }
+    void add(TensorId id, const T& answer) {
+      const std::lock_guard lock{mutex_};
+      answers_.emplace(id, answer);
+      used_ = true;
+    }
+
+   private:
+    std::atomic<bool> used_ = false;
+    std::mutex mutex_;
+    std::map<TensorId, T> answers_;
+  };
+
+  Tensor decode_tensor(TensorId id, std::size_t& fields) const;
+  Result<wire::Bytes> decode_list(TensorId id, const Tensor& described) const;
+
   wire::Bytes file_;
   wire::StreamOptions kept_;
+  // Each reader of a tensor may ask for it, so an answer that took a long walk is kept.
+  mutable Memo<Tensor> slow_tensors_;
+  mutable Memo<Result<wire::Bytes>> slow_lists_;
   Locations locations_;
 };
 

@@ -79,7 +79,8 @@ constexpr std::array tensor_fields{
 };
 constexpr std::array sparse_tensor_fields{
     FieldType{sparse_tensor::values, "values", single, &tensor::message},
-    FieldType{sparse_tensor::indices, "indices", single, &tensor::message},
+    // Whether a model is valid depends on these numbers.
+    FieldType{.tag = sparse_tensor::indices, .name = "indices", .message = &tensor::message, .whole = true},
     FieldType{sparse_tensor::dims, "dims", repeated},
 };
 constexpr std::array attribute_fields{

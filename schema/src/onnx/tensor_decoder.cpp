@@ -53,12 +53,25 @@ wire::Tag proto::tensor::typed_field(ElementType type) {
 }
 
 [[gnu::flatten]] Tensor Decoder::tensor(TensorId id) const {
+  constexpr std::size_t many_fields = 256;
+  std::optional<Tensor> known = slow_tensors_.find(id);
+  std::size_t fields = 0;
+  Tensor tensor = known ? *std::move(known) : decode_tensor(id, fields);
+  if (fields > many_fields) slow_tensors_.add(id, tensor);
+  return tensor;
+}
+
+Tensor Decoder::decode_tensor(TensorId id, std::size_t& fields) const {
   namespace field = proto::tensor;
   Tensor tensor;
   bool is_external = false;
   bool has_raw = false;
   bool has_typed = false;
+  const auto skips = [&](std::uint64_t length) {
+    return kept_.skips(length) && locations_.tensors[id].form != TensorForm::sparse_indices;
+  };
   for_each_tensor_field(id, [&](const wire::Reader& reader) {
+    ++fields;
     switch (reader.tag()) {
       case field::dims:
       case wire::packed(field::dims): append_integers(reader, tensor.dims); break;
@@ -77,14 +90,14 @@ wire::Tag proto::tensor::typed_field(ElementType type) {
         if (!is_typed_field(reader.tag())) break;
         has_typed = true;
         tensor.stored_bytes += value_size(reader);
-        tensor.skipped |= reader.tag() != field::string_data && kept_.skips(value_size(reader));
+        tensor.skipped |= reader.tag() != field::string_data && skips(value_size(reader));
     }
   });
   if (has_typed) tensor.storage = Storage::typed;
   if (has_raw && (!tensor.raw.empty() || !has_typed)) {
     tensor.storage = Storage::raw;
     tensor.stored_bytes = tensor.raw.size();
-    tensor.skipped = kept_.skips(tensor.raw.size());
+    tensor.skipped = skips(tensor.raw.size());
     if (tensor.skipped) tensor.raw = {};
   }
   if (is_external) {
@@ -169,6 +182,15 @@ ListLength Decoder::list_length(TensorId id) const {
 Result<wire::Bytes> Decoder::typed_data(TensorId id) const {
   const Tensor described = tensor(id);
   if (described.skipped) return skipped_payload(described);
+  if (std::optional<Result<wire::Bytes>> known = slow_lists_.find(id)) return *std::move(known);
+  Result<wire::Bytes> list = decode_list(id, described);
+  // Callers read a tensor freely if its shape is small, though its encoding need not be.
+  const bool looks_small = described.elements().value_or(0) <= wire::small_payload;
+  if (looks_small && locations_.tensors[id].fields.size() > 16 * wire::small_payload) slow_lists_.add(id, list);
+  return list;
+}
+
+Result<wire::Bytes> Decoder::decode_list(TensorId id, const Tensor& described) const {
   const wire::Tag tag = proto::tensor::typed_field(described.type);
   const wire::WireType encoding = wire::type_of(tag);
   const bool is_varint = encoding == wire::WireType::varint;

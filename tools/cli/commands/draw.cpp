@@ -30,6 +30,7 @@ class Draw final : public Command {
     const Result<exporter::PictureOptions> options = picture_.options(output_, format_);
     if (!options) return Console{}.fail(options.error());
     picture_.guard(path_);
+    models_.skip_payloads();
     return models_.with(path_, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
       const Result<analysis::Shapes> shapes = shapes_.infer(model, {.external_values = false});
       if (!shapes) return shapes.error();

@@ -17,7 +17,8 @@ struct FieldType {
   std::string_view name;
   bool repeated = false;
   const MessageType* message = nullptr;
-  bool bulk = false;  ///< May be huge, and is not part of the structure.
+  bool bulk = false;   ///< May be huge, and is not part of the structure.
+  bool whole = false;  ///< A message that a stream keeps with all its payloads.
 
   /// Whether it is `bulk` and one run of bytes or numbers, unlike a list of strings.
   [[nodiscard]] bool is_payload() const { return bulk && !(repeated && type_of(tag) == WireType::length); }
