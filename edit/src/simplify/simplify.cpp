@@ -271,8 +271,9 @@ Result<Simplified> simplify(Plan& plan, const SimplifyOptions& options) {
   if (!before) return before.error();
   if (const Status allowed = require_no_training(*before); !allowed) return allowed.error();
   if (const Status sound = require_sound_wiring(*before); !sound) return sound.error();
-  if (before->header().ir_version.value_or(0) < 3) {
-    state.notes.emplace_back("has no IR version of 3 or later, so it is left as it is");
+  if (const bool is_old = before->header().ir_version.value_or(0) < 3; is_old || before->graph().outputs.empty()) {
+    state.notes.push_back(
+        concat("has no ", is_old ? "IR version of 3 or later" : "outputs", ", so it is left as it is"));
     chosen->fill(false);
   }
 

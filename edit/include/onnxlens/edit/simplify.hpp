@@ -41,7 +41,7 @@ struct Simplified {
   Tally bytes{"bytes"};  ///< With external data.
 };
 
-/// Rewrites the graphs until no pass applies. The result computes the same, but for rounding, on every input
+/// Rewrites the graphs until no pass applies. The result computes the same, but for rounding, on the inputs
 /// that the model runs on; it has the same inputs and outputs, and is no larger. Fails with `usage` for an
 /// unknown pass, and with `failed` for a graph that has a cycle or a name that is undefined or written twice.
 Result<Simplified> simplify(Plan& plan, const SimplifyOptions& options = {});
