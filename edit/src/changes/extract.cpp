@@ -215,6 +215,16 @@ Status cut(Draft& draft, const Ends& ends, const PortTypes& types) {
   return done;
 }
 
+/// From opset 18 on, a Split must say how it divides. onnx overlooks one that does not if an operator outside the
+/// standard comes first, and the part may lack that operator.
+void complete_splits(Draft& draft) {
+  for (const NodeId id : draft.model().nodes()) {
+    const DraftNode& node = draft.nodes[id];
+    if (node.op != "Split" || !draft.model().op(id).domain.empty() || draft.model().opset_version("", node.graph) < 18) continue;
+    if (!exists(draft.input(id, 1)) && node.attributes.find("num_outputs") == nullptr) draft.set_attribute(id, {"num_outputs", node.outputs.size()});
+  }
+}
+
 }  // namespace
 
 Status extract(Plan& plan, const Part& part) {
@@ -228,6 +238,7 @@ Status extract(Plan& plan, const Part& part) {
   if (!types) return types.error();
   Draft draft{state, *before};
   if (Status made = cut(draft, *ends, *types); !made) return made;
+  complete_splits(draft);
   if (before->header().training_steps > 0) state.notes.emplace_back("the training information is left out");
   state.own_data = true;
   const Status updated = state.update(patched(draft.encode(), {{proto::model::training_info}}));
