@@ -220,8 +220,10 @@ Status cut(Draft& draft, const Ends& ends, const PortTypes& types) {
 void complete_splits(Draft& draft) {
   for (const NodeId id : draft.model().nodes()) {
     const DraftNode& node = draft.nodes[id];
-    if (node.op != "Split" || !draft.model().op(id).domain.empty() || draft.model().opset_version("", node.graph) < 18) continue;
-    if (!exists(draft.input(id, 1)) && node.attributes.find("num_outputs") == nullptr) draft.set_attribute(id, {"num_outputs", node.outputs.size()});
+    if (node.op != "Split" || !draft.model().op(id).domain.empty() || draft.model().opset_version("", node.graph) < 18)
+      continue;
+    if (!exists(draft.input(id, 1)) && node.attributes.find("num_outputs") == nullptr)
+      draft.set_attribute(id, {"num_outputs", node.outputs.size()});
   }
 }
 

@@ -39,7 +39,7 @@ void store(char* place, T value) {
 }
 
 /// The common case, in a loop that the compiler can vectorise.
-wire::Bytes scaled_float32(wire::Bytes source, std::span<const double> factors, std::size_t run) {
+wire::Bytes scaled_float32(const wire::Bytes& source, std::span<const double> factors, std::size_t run) {
   const std::size_t count = source.size() / sizeof(float);
   const auto result = std::make_shared<std::vector<float>>(count);
   std::memcpy(result->data(), source.span().data(), source.size());
@@ -168,7 +168,7 @@ PayloadPtr scaled(const PayloadPtr& payload, std::vector<double> factors, std::s
     Result<Array> source = load_array(*payload);
     if (!source) return source.error();
     if (source->data.size() == 0) return source->data;
-    if (source->type == ElementType::float32) return scaled_float32(std::move(source->data), by, run);
+    if (source->type == ElementType::float32) return scaled_float32(source->data, by, run);
     ArrayWriter result{source->type, source->dims};
     for (std::size_t at = 0; at < result.count(); ++at) {
       const double number = schema::number_at(source->type, source->data.span(), at);

@@ -101,7 +101,8 @@ bool fuse_consecutive_unsqueezes(Rewriter& rewriter, NodeId node) {
   std::optional<Sizes> axes = from_start(rewriter.list(first, 1, "axes"), rewriter.rank(draft.output(first)));
   std::optional<Sizes> later = from_start(rewriter.list(node, 1, "axes"), rewriter.rank(draft.output(node)));
   const auto is_small = [&](std::int64_t axis) { return std::cmp_less(axis, draft.model().limits().max_rank); };
-  if (!axes || !later || !std::ranges::all_of(*axes, is_small)) return false;
+  if (!axes || !later || !is_small(std::ssize(*axes) + std::ssize(*later)) || !std::ranges::all_of(*axes, is_small))
+    return false;
   std::ranges::sort(*later);
   for (const std::int64_t added : *later) {
     for (std::int64_t& axis : *axes) axis += axis >= added ? 1 : 0;

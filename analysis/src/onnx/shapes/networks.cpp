@@ -6,6 +6,13 @@
 namespace onnxlens::analysis::shapes::onnx {
 namespace {
 
+void softmax(Op& op) {
+  op.set(0, op.shape(0));
+  // Before opset 11, the axis could be the rank.
+  if (const std::optional<std::int64_t> axis = op.integer("axis"); axis && op.shape(0).is_known() && op.opset() >= 11)
+    op.axis(*axis, op.shape(0).size());
+}
+
 void batch_norm(Op& op) {
   op.set(0, op.shape(0));
   if (op.shape(0).size() > 1 && op.shape(1).size() == 1 && op.opset() >= 9)
@@ -60,9 +67,10 @@ void recurrent(Op& op) {
 
 std::span<const Rule> network_rules() {
   static constexpr auto rules = std::to_array<Rule>({
-      {"GroupNormalization Hardmax InstanceNormalization LRN LogSoftmax LpNormalization MeanVarianceNormalization "
-       "RMSNormalization RotaryEmbedding Softmax",
+      {"GroupNormalization InstanceNormalization LRN LpNormalization MeanVarianceNormalization RMSNormalization "
+       "RotaryEmbedding",
        same_shape},
+      {"Hardmax LogSoftmax Softmax", softmax},
       {"BatchNormalization", batch_norm},
       {"LayerNormalization SimplifiedLayerNormalization", layer_norm},
       {"GRU LSTM RNN", recurrent},
