@@ -10,6 +10,10 @@
 
 namespace onnxlens::analysis {
 
+namespace shapes {
+struct Semantics;
+}
+
 /// The attributes that describe a convolution or a pool.
 struct WindowTerms {
   std::string_view kernel;
@@ -19,6 +23,9 @@ struct WindowTerms {
 /// All that analysis knows of one file format. Each format's folder defines one.
 struct Dialect {
   Role (*role)(const schema::Operator& op);
+  shapes::Semantics (*semantics)(const schema::Operator& op, std::int64_t opset);
+  /// Whether a fixed size that a file declares is a fact, to be preferred to a formula.
+  bool trusts_declarations;
   cost::OperatorRules (*cost_rules)(const schema::Operator& op, Role role);
   Result<Findings> (*check)(const schema::Model& model, const CheckOptions& options);
 

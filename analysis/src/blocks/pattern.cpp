@@ -165,8 +165,12 @@ class Pattern::Matcher {
     return false;
   }
 
-  /// As near as float16 gets.
+  /// As near as float16 gets. A number in an external file is not read, and the operators around it decide.
   [[nodiscard]] bool is_near(ValueId value, double wanted) const {
+    if (const TensorId id = stored_origin(graph_.model(), graph_.roles(), value); exists(id)) {
+      const schema::Tensor tensor = graph_.model().tensor(id);
+      if (tensor.storage == schema::Storage::external) return tensor.elements() == 1;
+    }
     const std::optional<double> number = scalar_constant(graph_.model(), graph_.roles(), value);
     return number && std::abs(*number - wanted) <= 2e-3 * wanted;
   }

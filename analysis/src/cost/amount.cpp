@@ -4,7 +4,9 @@
 
 namespace onnxlens::analysis {
 
-std::int64_t assumed_size(const Shapes& shapes, const Symbol& symbol) {
+namespace {
+
+std::int64_t usual_size(const Shapes& shapes, const Symbol& symbol) {
   std::string name = symbol.name.ends_with(']') ? "" : symbol.name;
   for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
   const auto mentions = [&](std::string_view word) { return name.find(word) != std::string::npos; };
@@ -19,6 +21,12 @@ std::int64_t assumed_size(const Shapes& shapes, const Symbol& symbol) {
                                              [](Dim dim) { return !dim.is_constant(); });
   if (shape.size() != 4 || dynamic < 2) return sequence;
   return dynamic == 3 && symbol.axis == 1 ? 3 : 224;
+}
+
+}  // namespace
+
+std::int64_t assumed_size(const Shapes& shapes, const Symbol& symbol) {
+  return std::clamp(usual_size(shapes, symbol), symbol.declared.low, symbol.declared.high);
 }
 
 namespace cost {

@@ -5,6 +5,7 @@
 #include "check/checks.hpp"
 #include "modules.hpp"
 #include "operator_roles.hpp"
+#include "shapes/rules.hpp"
 
 namespace onnxlens::analysis::onnx {
 namespace {
@@ -39,6 +40,8 @@ schema::BodyLinks body_links(const schema::Model& model, GraphId id) {
 
 constexpr Dialect dialect{
     .role = operator_role,
+    .semantics = shapes::onnx::semantics_of,
+    .trusts_declarations = false,
     .cost_rules = cost::onnx_rules,
     .check = checks::check_onnx,
     .permutation = permutation,

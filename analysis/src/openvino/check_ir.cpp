@@ -74,6 +74,18 @@ void check_weights_file(const schema::Model& model, Collector& found) {
   }
 }
 
+/// OpenVINO works the shapes out anew, so a port that says otherwise does not stop it.
+void report_contradiction(const schema::Model& model, const Contradiction& contradiction, Collector& found) {
+  const FindingKind& kind =
+      contradiction.kind == ContradictionKind::operands ? common::shape_contradiction : kinds::port_mismatch;
+  const std::string_view name = exists(contradiction.value) ? model.wiring().value(contradiction.value).name : "";
+  found.add(kind, {contradiction.node, name}, [&] {
+    return concat(
+        exists(contradiction.node) ? reporting::node_label(model, contradiction.node) : reporting::quote(name), ": ",
+        contradiction.message);
+  });
+}
+
 }  // namespace
 
 Result<Findings> check_ir(const schema::Model& model, const CheckOptions& options) {
@@ -85,6 +97,12 @@ Result<Findings> check_ir(const schema::Model& model, const CheckOptions& option
   check_state(model, found);
   check_extensions(model, found);
   if (options.external_files) check_weights_file(model, found);
+  if (options.full) {
+    const Result<Shapes> shapes = infer_shapes(model, {.external_values = false});
+    if (!shapes) return shapes.error();
+    for (const Contradiction& contradiction : shapes->contradictions())
+      report_contradiction(model, contradiction, found);
+  }
   return std::move(found).finish();
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "../shapes/op.hpp"
 #include "parts.hpp"
 
 namespace onnxlens::analysis::openvino {
@@ -35,6 +36,8 @@ std::string_view module_in_name(const schema::Node& node) {
 
 constexpr Dialect dialect{
     .role = layer_role,
+    .semantics = layer_semantics,
+    .trusts_declarations = true,
     .cost_rules = layer_cost_rules,
     .check = check_ir,
     .permutation = layer_permutation,

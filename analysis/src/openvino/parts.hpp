@@ -6,6 +6,7 @@
 namespace onnxlens::analysis::openvino {
 
 Role layer_role(const schema::Operator& op);
+shapes::Semantics layer_semantics(const schema::Operator& op, std::int64_t opset);
 cost::OperatorRules layer_cost_rules(const schema::Operator& op, Role role);
 Result<Findings> check_ir(const schema::Model& model, const CheckOptions& options);
 

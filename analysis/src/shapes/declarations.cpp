@@ -3,6 +3,7 @@
 #include <onnxlens/schema/elements.hpp>
 #include <onnxlens/wire/concat.hpp>
 
+#include "../dialect.hpp"
 #include "engine.hpp"
 
 namespace onnxlens::analysis::shapes {
@@ -87,7 +88,10 @@ Fact Engine::filled(Fact fact, const Fact& declared) {
   if (declared.inner != nullptr)
     fact.inner = fact.inner == nullptr ? declared.inner : facts().intern(filled(*fact.inner, *declared.inner));
   if (!fact.shape.is_known()) fact.shape = declared.shape;
-  const auto is_gap = [](Dim dim) { return !dim.is_known() || dim.has_symbol(SymbolKind::unknown); };
+  const bool trusts = dialect_of(model_).trusts_declarations;
+  const auto is_gap = [trusts](Dim dim) {
+    return trusts ? !dim.is_constant() : !dim.is_known() || dim.has_symbol(SymbolKind::unknown);
+  };
   if (!declared.shape.is_known() || std::ranges::none_of(fact.shape, is_gap)) return fact;
   if (shapes_conflict(fact.shape, declared.shape)) return fact;
   Dims dims{fact.shape};

@@ -4,7 +4,7 @@
 #include <onnxlens/wire/concat.hpp>
 #include <utility>
 
-#include "../onnx/shapes/rules.hpp"
+#include "../dialect.hpp"
 
 namespace onnxlens::analysis::shapes {
 namespace {
@@ -19,8 +19,6 @@ constexpr std::uint64_t dims_per_node = 4;
 constexpr unsigned max_type_nesting = 16;
 
 unsigned nesting_of(const Fact& fact) { return fact.inner == nullptr ? 0 : 1 + nesting_of(*fact.inner); }
-
-Semantics no_semantics(const schema::Operator& /*op*/, std::int64_t /*opset*/) { return {}; }
 
 }  // namespace
 
@@ -206,9 +204,7 @@ void Engine::record(Contradiction contradiction) {
 namespace onnxlens::analysis {
 
 Result<Shapes> infer_shapes(const schema::Model& model, const ShapeOptions& options) {
-  // A format without rules gets the shapes that its files declare.
-  const bool is_onnx = model.header().format == "onnx";
-  return shapes::Engine{model, options, is_onnx ? shapes::onnx::semantics_of : shapes::no_semantics}.run();
+  return shapes::Engine{model, options, dialect_of(model).semantics}.run();
 }
 
 }  // namespace onnxlens::analysis

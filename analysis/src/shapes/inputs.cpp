@@ -93,6 +93,19 @@ Status attach_shape(const ShapeBinding& binding, std::vector<Input>& inputs) {
   return done;
 }
 
+Status check_bounds(const Sizes& sizes, const std::vector<Input>& inputs) {
+  Status status = done;
+  for_each_dynamic(inputs, [&](const Input& input, std::size_t axis, const std::string& name) {
+    const schema::Dimension& dimension = dimensions_of(input)[axis];
+    const auto bound = sizes.find(name);
+    if (bound == sizes.end() || (dimension.least <= bound->second && bound->second <= dimension.most)) return;
+    status = Error{ErrorKind::usage, concat(name, " is bounded to ", dimension.least, "..",
+                                            dimension.has_upper_bound() ? concat(dimension.most) : "",
+                                            ", so it cannot be ", bound->second)};
+  });
+  return status;
+}
+
 /// The size of each symbol that the options bind.
 Result<Sizes> bound_sizes(const ShapeOptions& options, const std::vector<Input>& inputs) {
   Sizes sizes;
@@ -129,6 +142,7 @@ Status Engine::bind_inputs() {
   }
   const Result<Sizes> sizes = bound_sizes(options_, inputs);
   if (!sizes) return sizes.error();
+  if (Status within = check_bounds(*sizes, inputs); !within) return within;
 
   const auto dim_of = [&](const Input& input, std::size_t axis) -> Dim {
     const schema::Dimension& dimension = dimensions_of(input)[axis];
@@ -136,9 +150,14 @@ Status Engine::bind_inputs() {
     if (const auto known = input_names_.find(dimension.name); known != input_names_.end()) return known->second;
     const std::string name = symbol_name(input, dimension, axis);
     const auto bound = sizes->find(name);
-    const Dim dim = bound != sizes->end()
-                        ? bound->second
-                        : algebra().symbol({SymbolKind::input, name, input.id, static_cast<std::uint32_t>(axis)});
+    const Dim dim = bound != sizes->end() ? bound->second
+                                          : algebra().symbol({SymbolKind::input,
+                                                              name,
+                                                              input.id,
+                                                              static_cast<std::uint32_t>(axis),
+                                                              no<NodeId>,
+                                                              {dimension.least, dimension.most}});
+    if (dim.is_symbolic() && dimension.is_bounded()) algebra().assume_within(dim, {dimension.least, dimension.most});
     if (dim.is_symbolic()) tables_->symbols.push_back(dim.symbol());
     if (!is_placeholder(dimension.name)) input_names_.emplace(dimension.name, dim);
     return dim;

@@ -47,7 +47,10 @@ std::optional<Integers> Op::constants(std::size_t at) {
   return numbers;
 }
 
-std::optional<Attribute> Op::attribute(std::string_view name) const { return engine_.attribute(node_, name); }
+std::optional<Attribute> Op::attribute(std::string_view name) const {
+  const auto restated = std::ranges::find(restated_, name, &Attribute::name);
+  return restated != restated_.end() ? *restated : engine_.attribute(node_, name);
+}
 
 std::optional<std::int64_t> Op::integer(std::string_view name) const { return size(name).constant(); }
 

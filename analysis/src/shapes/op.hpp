@@ -49,7 +49,7 @@ class Op {
   // Inputs.
   [[nodiscard]] std::size_t input_count() const { return inputs_.size(); }
   [[nodiscard]] bool has(std::size_t at) const {
-    return at < ids_.size() && exists(ids_[at]) && inputs_[at] != absent_;
+    return at < inputs_.size() && inputs_[at] != absent_ && (at >= ids_.size() || exists(ids_[at]));
   }
   [[nodiscard]] const Fact& in(std::size_t at) const { return at < inputs_.size() ? *inputs_[at] : *unknown_; }
   [[nodiscard]] ElementType type(std::size_t at) const { return in(at).type; }
@@ -65,6 +65,15 @@ class Op {
   void stand_in(std::size_t at, DimList shape) {
     if (at < inputs_.size()) inputs_[at] = tensor(type(at), shape);
   }
+
+  /// For a rule that hands its node to another operator's. A null input is left out.
+  void restate_inputs(std::span<const Fact* const> inputs) {
+    ids_ = {};
+    inputs_.clear();
+    for (const Fact* const input : inputs) inputs_.push_back(input == nullptr ? absent_ : input);
+  }
+  /// These hide the node's own of the same names.
+  void restate_attributes(std::span<const schema::Attribute> attributes) { restated_ = attributes; }
 
   // Attributes. One of another kind counts as absent.
   [[nodiscard]] std::optional<schema::Attribute> attribute(std::string_view name) const;
@@ -126,6 +135,7 @@ class Op {
   NodeId node_;
   std::int64_t opset_;
   std::span<const ValueId> ids_;
+  std::span<const schema::Attribute> restated_;
   const Fact* unknown_;
   const Fact* absent_;
   FactList inputs_;

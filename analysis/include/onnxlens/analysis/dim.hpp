@@ -39,18 +39,19 @@ enum class SymbolKind : std::uint8_t {
   unknown,  ///< Only during inference.
 };
 
+/// Both ends are included. The extremes of int64 stand for no bound.
+struct Bounds {
+  std::int64_t low = std::numeric_limits<std::int64_t>::min();
+  std::int64_t high = std::numeric_limits<std::int64_t>::max();
+};
+
 struct Symbol {
   SymbolKind kind = SymbolKind::input;
   std::string name;
   ValueId input = no<ValueId>;  ///< For `input`: the first input that has it, at `axis`.
   std::uint32_t axis = 0;
   NodeId node = no<NodeId>;  ///< For the others: where it arises.
-};
-
-/// Both ends are included. The extremes of int64 stand for no bound.
-struct Bounds {
-  std::int64_t low = std::numeric_limits<std::int64_t>::min();
-  std::int64_t high = std::numeric_limits<std::int64_t>::max();
+  Bounds declared{};         ///< For `input`: the sizes that the file allows.
 };
 
 /// A size or other integer: unknown, a constant, or an interned expression in normal form, which is
