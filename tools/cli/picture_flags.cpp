@@ -12,7 +12,8 @@ void PictureFlags::declare(Flags& flags) {
   flags.section("Appearance");
   flags.choice("--direction", {"down", "right"}, direction_, "Which way the data flows (down)");
   flags.choice("--theme", {"light", "dark", "print"}, theme_, "The colours; print is grey on white (light)");
-  flags.choice("--color-by", {"kind", "params", "macs"}, color_by_, "What the colour of a box says (kind)");
+  flags.choice("--color-by", {"kind", "params", "macs", "time"}, color_by_,
+               "What the colour of a box says (kind; with --profile, time)");
   flags.add("--no-legend", no_legend_, "Leave out the key to the colours");
   flags.add("--scale", "FACTOR", options_.scale, "The size; at 1 a PNG has two pixels to the point");
   flags.section("Limits of a picture");
@@ -21,7 +22,8 @@ void PictureFlags::declare(Flags& flags) {
   flags.add("--layout-timeout", "SECONDS", timeout_, "For one run of Graphviz; 0 for none (20)");
 }
 
-Result<PictureOptions> PictureFlags::options(const std::string& path, const std::string& format) const {
+Result<PictureOptions> PictureFlags::options(const std::string& path, const std::string& format, bool has_times) const {
+  if (color_by_ == "time" && !has_times) return Error{ErrorKind::usage, "--color-by time needs --profile"};
   const std::string extension = path == "-" ? "svg" : path.substr(path.rfind('.') + 1);
   const std::optional<PictureFormat> chosen = picture_format(format.empty() ? extension : format);
   if (!chosen || (format.empty() && extension == path)) {
@@ -32,9 +34,10 @@ Result<PictureOptions> PictureFlags::options(const std::string& path, const std:
   options.format = *chosen;
   options.theme = theme_ == "dark" ? ThemeName::dark : theme_ == "print" ? ThemeName::print : ThemeName::light;
   options.layout = {direction_ == "right" ? Direction::right : Direction::down,
-                    color_by_ == "params" ? ColorBy::params
-                    : color_by_ == "macs" ? ColorBy::macs
-                                          : ColorBy::kind,
+                    color_by_ == "params"              ? ColorBy::params
+                    : color_by_ == "macs"              ? ColorBy::macs
+                    : has_times && color_by_ != "kind" ? ColorBy::time
+                                                       : ColorBy::kind,
                     !no_legend_};
   return options;
 }

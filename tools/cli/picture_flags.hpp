@@ -15,7 +15,8 @@ class PictureFlags {
   void declare(Flags& flags);
 
   /// `format` is a format's name; if it is empty, the extension of `path` decides.
-  [[nodiscard]] Result<exporter::PictureOptions> options(const std::string& path, const std::string& format) const;
+  [[nodiscard]] Result<exporter::PictureOptions> options(const std::string& path, const std::string& format,
+                                                         bool has_times = false) const;
 
   /// Makes the picture of the model at `model_path`, and writes it to `path` whole or not at all. It prints what goes
   /// wrong.

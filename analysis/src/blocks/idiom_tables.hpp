@@ -18,8 +18,9 @@ struct Formula {
 inline constexpr std::array formulas{
     Formula{Idiom::dot_product_attention, Role::attention,
             "matmul(~(where(test(s:softmax(~matmul(q, k))), *, s) | softmax(~matmul(q, k))), v)"},
-    Formula{Idiom::rotary, Role::rotary,
-            "add(mul(concat(neg(slice(x) | split(x)), slice(x) | split(x)), *), mul(x, *))"},
+    Formula{
+        Idiom::rotary, Role::rotary,
+        "add(mul(concat(neg(slice(x) | split(x)) | mul(slice(x) | split(x), _), slice(x) | split(x)), *), mul(x, *))"},
     Formula{Idiom::layer_norm, Role::layer_norm,
             "add?(mul?(div(d:sub(x, mean(x)), sqrt(add(mean(pow(d, 2) | mul(d, d)), _))) |"
             "          mul(d:sub(x, mean(x)), reciprocal(r:sqrt(add(mean(pow(d, 2) | mul(d, d)), _)))), _), _)"},
@@ -28,7 +29,12 @@ inline constexpr std::array formulas{
     Formula{Idiom::rms_norm, Role::rms_norm,
             "mul?(div(x, sqrt(add(mean(pow(x, 2) | mul(x, x)), _))) |"
             "     mul(div(1, sqrt(add(mean(pow(x, 2) | mul(x, x)), _))) |"
+            "         pow(sqrt(add(mean(pow(x, 2) | mul(x, x)), _)), _) |"
             "         reciprocal(sqrt(add(mean(pow(x, 2) | mul(x, x)), _))), x), _)"},
+    // An operator that only standardises leaves the scale and the shift to others.
+    Formula{Idiom::group_norm, Role::group_norm,
+            "add(mul(reshape(layernorm(reshape(x)) | groupnorm(reshape(x))), _), _)"},
+    Formula{Idiom::layer_norm, Role::layer_norm, "add(mul(layernorm(x), _), _)"},
     Formula{Idiom::gelu, Role::gelu,
             "mul(mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)), 1), x), 0.5) |"
             "mul(mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)), 1), 0.5), x) |"

@@ -11,7 +11,7 @@
 namespace onnxlens::analysis::blocks {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Role>, 24> role_words{{
+constexpr std::array<std::pair<std::string_view, Role>, 27> role_words{{
     {"add", Role::add},
     {"sub", Role::subtract},
     {"mul", Role::multiply},
@@ -28,6 +28,9 @@ constexpr std::array<std::pair<std::string_view, Role>, 24> role_words{{
     {"softplus", Role::softplus},
     {"softmax", Role::softmax},
     {"mean", Role::mean},
+    {"layernorm", Role::layer_norm},
+    {"groupnorm", Role::group_norm},
+    {"reshape", Role::reshape},
     {"matmul", Role::matrix_product},
     {"conv", Role::convolution},
     {"deconv", Role::transposed_convolution},

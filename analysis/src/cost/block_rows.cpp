@@ -13,8 +13,9 @@ using Copies = std::vector<BlockId>;
 
 class BlockRows {
  public:
-  BlockRows(const schema::Model& model, const Shapes& shapes, const Costs& costs, std::uint32_t depth)
-      : network_(model, shapes), blocks_(network_), costs_(costs), deepest_(depth) {}
+  BlockRows(const schema::Model& model, const Shapes& shapes, const Costs& costs, std::uint32_t depth,
+            const Timing* timing)
+      : network_(model, shapes), blocks_(network_), costs_(costs), timing_(timing), deepest_(depth) {}
 
   std::vector<CostRow> take() {
     add_children({blocks_.root()}, 0);
@@ -41,9 +42,14 @@ class BlockRows {
       row.output_bytes = wire::saturating_add(row.output_bytes, costs_.memory.output_bytes[node]);
     }
     row.cost += cost;
-    for (const Mark& mark : network_.graph().marks(block.lead))
+    row.time_ms += time_of(node);
+    for (const Mark& mark : network_.graph().marks(block.lead)) {
       row.cost += {.weight_bytes = costs_.nodes[mark.node].weight_bytes};
+      row.time_ms += time_of(mark.node);
+    }
   }
+
+  [[nodiscard]] double time_of(NodeId node) const { return timing_ == nullptr ? 0 : timing_->ms[node]; }
 
   void add_children(const Copies& parents, std::uint32_t depth) {
     const std::size_t count = blocks_[parents[0]].children.size();
@@ -65,7 +71,7 @@ class BlockRows {
       add_cost(id, row);
       row.count += blocks_[id].operators;
     }
-    if (row.cost.macs == 0 && row.cost.parameters == 0) return;
+    if (row.cost.macs == 0 && row.cost.parameters == 0 && row.time_ms == 0) return;
     if (row.module == row.name) row.module.clear();
     Copies opened = copies;
     if (block.kind == BlockKind::repeat) {
@@ -81,6 +87,7 @@ class BlockRows {
   Network network_;
   Blocks blocks_;
   const Costs& costs_;
+  const Timing* timing_;
   std::uint32_t deepest_;
   std::vector<CostRow> rows_;
 };
@@ -88,17 +95,21 @@ class BlockRows {
 }  // namespace
 
 std::vector<CostRow> block_rows(const schema::Model& model, const Shapes& shapes, const Costs& costs,
-                                std::uint32_t depth) {
-  std::vector<CostRow> rows = BlockRows{model, shapes, costs, depth}.take();
+                                std::uint32_t depth, const Timing* timing) {
+  std::vector<CostRow> rows = BlockRows{model, shapes, costs, depth, timing}.take();
   Cost listed = costs.unused;
+  double unlisted_ms = timing == nullptr ? 0 : timing->matched_ms;
   for (const CostRow& row : rows) {
     if (row.depth == 0) listed += row.cost;
+    if (row.depth == 0) unlisted_ms -= row.time_ms;
   }
   const auto rest = [&](std::uint64_t Cost::*member) {
     return costs.total.*member - std::min(costs.total.*member, listed.*member);
   };
   const Cost others{rest(&Cost::parameters), rest(&Cost::weight_bytes), rest(&Cost::macs)};
-  if (others != Cost{}) rows.push_back({"(other nodes)", others});
+  if (timing != nullptr && unlisted_ms < 1e-12 * timing->matched_ms) unlisted_ms = 0;  // Only rounding.
+  if (others != Cost{} || unlisted_ms > 0)
+    rows.push_back({.name = "(other nodes)", .cost = others, .time_ms = unlisted_ms});
   return rows;
 }
 

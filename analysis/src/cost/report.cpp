@@ -2,6 +2,7 @@
 #include <onnxlens/analysis/cost_report.hpp>
 #include <tuple>
 
+#include "../profile/slowest.hpp"
 #include "block_rows.hpp"
 
 namespace onnxlens::analysis {
@@ -39,13 +40,17 @@ void count_with_bound_inputs(const schema::Model& model, Shapes& shapes, ShapeOp
   shapes = *bound;
 }
 
-std::vector<CostRow> operator_cost_rows(const schema::Model& model, const Costs& costs) {
+std::vector<CostRow> operator_cost_rows(const schema::Model& model, const Costs& costs, const Timing* timing) {
+  IdVector<OperatorId, double> times(model.operators().size());
+  for (const NodeId id : timing == nullptr ? IdRange<NodeId>{} : model.nodes())
+    times[model.operator_id(id)] += timing->own_ms[id];
   std::vector<CostRow> rows;
   for (const OperatorId id : model.operators()) {
     const OperatorCost& sum = costs.operators[id];
     // The nodes inside a function stand for its calls.
-    if ((sum.nodes == 0 || exists(model.op(id).function)) && sum.cost == Cost{}) continue;
+    if ((sum.nodes == 0 || exists(model.op(id).function)) && sum.cost == Cost{} && times[id] == 0) continue;
     rows.push_back({model.op(id).full_name(), sum.cost, sum.output_bytes, sum.nodes});
+    rows.back().time_ms = times[id];
   }
   std::ranges::stable_sort(rows, std::greater{}, [](const CostRow& row) {
     return std::tuple{row.cost.macs, row.cost.parameters, row.output_bytes, row.count};
@@ -53,21 +58,30 @@ std::vector<CostRow> operator_cost_rows(const schema::Model& model, const Costs&
   return rows;
 }
 
-std::vector<CostRow> node_cost_rows(const schema::Model& model, const Costs& costs) {
+std::vector<CostRow> node_cost_rows(const schema::Model& model, const Costs& costs, const Timing* timing) {
   std::vector<CostRow> rows;
   rows.reserve(model.graph().nodes.size() + 1);
   for (const NodeId id : model.graph().nodes) {
     const std::string_view name = model.node(id).name;
     rows.push_back({name.empty() ? concat(model.op(id).name, " #", to_index(id)) : std::string{name}, costs.nodes[id],
                     costs.memory.output_bytes[id], 1, id});
+    if (timing != nullptr) rows.back().time_ms = timing->ms[id];
   }
   return rows;
+}
+
+TimeReport time_report(const schema::Model& model, const Shapes& shapes, const CostReport& report, Timing timing) {
+  TimeReport times{std::move(timing)};
+  times.layers = slowest_layers(model, shapes, times.timing);
+  if (report.grouping == CostGrouping::op)
+    times.blocks = slowest_blocks(cost::block_rows(model, shapes, report.costs, 1, &times.timing));
+  return times;
 }
 
 }  // namespace
 
 Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& options, CostGrouping grouping,
-                               std::uint32_t depth) {
+                               std::uint32_t depth, const std::optional<schema::Profile>& profile) {
   Result<Shapes> shapes = infer_shapes(model, options);
   if (!shapes) return shapes.error();
   CostOptions wanted{.formula = true, .memory = true, .hidden_owners = grouping != CostGrouping::block};
@@ -77,11 +91,19 @@ Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& o
   wanted.formula = false;
   if (lacks_shapes(report.costs)) count_with_bound_inputs(model, *shapes, options, wanted, report);
 
-  switch (grouping) {
-    case CostGrouping::op: report.rows = operator_cost_rows(model, report.costs); break;
-    case CostGrouping::block: report.rows = cost::block_rows(model, *shapes, report.costs, depth); break;
-    case CostGrouping::node: report.rows = node_cost_rows(model, report.costs); break;
+  if (profile) {
+    Result<Timing> timing = join_profile(model, report.costs, *profile);
+    if (!timing) return timing.error();
+    report.times = time_report(model, *shapes, report, *std::move(timing));
   }
+  const Timing* const timing = profile ? &report.times->timing : nullptr;
+  switch (grouping) {
+    case CostGrouping::op: report.rows = operator_cost_rows(model, report.costs, timing); break;
+    case CostGrouping::block: report.rows = cost::block_rows(model, *shapes, report.costs, depth, timing); break;
+    case CostGrouping::node: report.rows = node_cost_rows(model, report.costs, timing); break;
+  }
+  if (profile && grouping != CostGrouping::block)
+    std::ranges::stable_sort(report.rows, std::greater{}, &CostRow::time_ms);
   if (report.costs.unused != Cost{}) report.rows.push_back({"(unused weights)", report.costs.unused});
   return report;
 }

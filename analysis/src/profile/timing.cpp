@@ -139,15 +139,15 @@ class ProfileJoin {
   /// Models of one family share many names, so both sides must be covered.
   [[nodiscard]] Status judge() const {
     const auto foreign = [](const std::string& evidence) {
-      return Error{ErrorKind::usage, "is a profile of another model: " + evidence};
+      return Error{ErrorKind::usage, "the profile is of another model: " + evidence};
     };
     if (timing_.total_ms <= 0)
       return Error{ErrorKind::usage,
-                   "holds no time; turn the performance counters on, and run the model before saving it"};
+                   "the profile holds no time; turn the performance counters on, and run the model before saving it"};
     if (names_found_ < 2 * names_missed_)
       return foreign(concat(names_missed_, " of its ", names_found_ + names_missed_,
                             " names are not in this one, such as \"", first_missed_.substr(0, 100), '"'));
-    if (names_found_ == 0) return Error{ErrorKind::usage, "names no node of the model"};
+    if (names_found_ == 0) return Error{ErrorKind::usage, "the profile names no node of the model"};
     std::size_t products = 0;
     std::size_t untimed = 0;
     for (const NodeId node : model_.graph().nodes) {

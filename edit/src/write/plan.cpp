@@ -9,7 +9,9 @@
 namespace onnxlens::edit {
 
 Status check_editable(const schema::Model& model) {
-  if (!schema::onnx::Encoding::of(model)) return Error{ErrorKind::usage, "only ONNX models can be changed"};
+  if (!schema::onnx::Encoding::of(model))
+    return Error{ErrorKind::usage,
+                 "is not ONNX, and onnxlens writes ONNX only; change the model that it was converted from"};
   if (model.header().missing_bytes > 0) return Error{ErrorKind::truncated, "is cut short, so it cannot be changed"};
   return done;
 }

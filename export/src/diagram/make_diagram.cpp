@@ -6,6 +6,7 @@
 #include "page.hpp"
 #include "selection.hpp"
 #include "steering.hpp"
+#include "times.hpp"
 
 namespace onnxlens::exporter {
 namespace {
@@ -67,6 +68,7 @@ class DiagramMaker {
   [[nodiscard]] Diagram titled(Diagram diagram) const {
     diagram.title = title_;
     diagram.subtitle = subtitle_;
+    if (options_.timing) add_times(diagram, network_.model(), *options_.timing);
     return diagram;
   }
 

@@ -100,6 +100,7 @@ Coloring::Coloring(const Diagram& diagram, ColorBy color_by) {
   switch (color_by) {
     case ColorBy::kind: color_by_kind(diagram); break;
     case ColorBy::change: color_by_change(diagram); break;
+    case ColorBy::time: color_by_amount(diagram, &Box::time_ms, short_time); break;
     case ColorBy::params:
       color_by_amount(diagram, &Box::parameters, [](double count) { return short_count(count) + " parameters"; });
       break;

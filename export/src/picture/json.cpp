@@ -20,6 +20,7 @@ class DiagramJson {
       write_number("width", layout_.size.width);
       write_number("height", layout_.size.height);
       write_nodes("hidden", diagram_.hidden);
+      if (diagram_.time) write_time(*diagram_.time);
       json_.key("boxes").array([&] {
         for (const BoxId id : diagram_.boxes.ids()) json_.object([&] { write_box(id); });
       });
@@ -43,6 +44,15 @@ class DiagramJson {
     write_number(number);
   }
 
+  void write_time(const DiagramTime& time) {
+    json_.key("profile").object([&] {
+      json_.field("total_ms", time.total_ms);
+      json_.field("hidden_ms", time.hidden_ms);
+      json_.field("inserted_ms", time.inserted_ms);
+      json_.field("unmatched_ms", time.unmatched_ms);
+    });
+  }
+
   void write_nodes(std::string_view name, const std::vector<NodeId>& nodes) {
     json_.key(name).array([&] {
       for (const NodeId node : nodes) json_.node(model_, node);
@@ -63,6 +73,7 @@ class DiagramJson {
     if (box.kind == BoxKind::input || box.kind == BoxKind::output) json_.key("tensors").values(box.tensors);
     if (box.parameters > 0) write_number("parameters", box.parameters);
     if (box.macs > 0) write_number("macs", box.macs);
+    if (box.time_ms > 0) json_.field("time_ms", box.time_ms);
     const Rect& rect = layout_.boxes[id];
     write_number("x", rect.x);
     write_number("y", rect.y);

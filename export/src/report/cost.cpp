@@ -6,6 +6,8 @@
 #include <onnxlens/export/table.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "timing.hpp"
+
 namespace onnxlens::exporter {
 namespace {
 
@@ -60,6 +62,7 @@ void write_cost_totals(Output& output, const schema::Model& model, const CostRep
   if (!report.formula.empty() && report.formula.size() <= short_formula) totals.add({"", "= " + report.formula});
   totals.add({"Peak activations", peak_text(model, costs.memory)});
   if (!costs.assumed.empty()) totals.add({"Assuming", assumptions_text(costs.assumed)});
+  if (report.times) add_time_totals(totals, report.times->timing);
   totals.write_text(output);
 }
 
@@ -112,7 +115,7 @@ void write_cost_members(JsonWriter& json, const analysis::Cost& cost) {
   json.field("weight_bytes", cost.weight_bytes);
 }
 
-void write_cost_row(JsonWriter& json, const schema::Model& model, CostGrouping grouping, const CostRow& row) {
+void write_cost_row(JsonWriter& json, const schema::Model& model, const CostReport& report, const CostRow& row) {
   json.field("name", row.name);
   if (exists(row.node)) {
     json.key("node").node(model, row.node);
@@ -120,22 +123,22 @@ void write_cost_row(JsonWriter& json, const schema::Model& model, CostGrouping g
   } else {
     json.field("nodes", row.count);
   }
-  if (grouping == CostGrouping::block) json.field("repeat", row.repeat);
+  if (report.grouping == CostGrouping::block) json.field("repeat", row.repeat);
   if (!row.module.empty()) json.field("module", row.module);
   write_cost_members(json, row.cost);
   json.field("output_bytes", row.output_bytes);
+  if (report.times) write_time_members(json, row.time_ms, row.cost.macs);
 }
 
 /// Takes the rows of one depth from the front of `rows`, each with its parts inside it.
-void write_cost_level(JsonWriter& json, const schema::Model& model, CostGrouping grouping,
+void write_cost_level(JsonWriter& json, const schema::Model& model, const CostReport& report,
                       std::span<const CostRow>& rows, std::uint32_t depth) {
   json.array([&] {
     while (!rows.empty() && rows[0].depth == depth) {
       json.object([&] {
-        write_cost_row(json, model, grouping, rows[0]);
+        write_cost_row(json, model, report, rows[0]);
         rows = rows.subspan(1);
-        if (!rows.empty() && rows[0].depth > depth)
-          write_cost_level(json.key("rows"), model, grouping, rows, depth + 1);
+        if (!rows.empty() && rows[0].depth > depth) write_cost_level(json.key("rows"), model, report, rows, depth + 1);
       });
     }
   });
@@ -153,7 +156,7 @@ void write_cost_gap(JsonWriter& json, const schema::Model& model, const analysis
 
 void write_cost_text(Output& output, const schema::Model& model, const CostReport& report) {
   write_cost_totals(output, model, report);
-  write_cost_rows(output, model, report);
+  (report.times ? write_time_tables : write_cost_rows)(output, model, report);
   Table gaps{{{""}, {"", Align::right}, {""}}};
   for (const analysis::CostGap& gap : report.costs.gaps) {
     gaps.add({shortened(model.op(gap.op).full_name(), 64), counted(gap.nodes.size(), "node"),
@@ -177,7 +180,8 @@ void write_cost_json(Output& output, const schema::Model& model, const CostRepor
       for (const analysis::DimBinding& each : costs.assumed) json.field(each.name, each.size);
     });
     std::span<const CostRow> rows = report.rows;
-    write_cost_level(json.key("rows"), model, report.grouping, rows, 0);
+    write_cost_level(json.key("rows"), model, report, rows, 0);
+    if (report.times) write_profile_object(json.key("profile"), model, report);
     json.key("uncosted").array([&] {
       for (const analysis::CostGap& gap : costs.gaps) json.object([&] { write_cost_gap(json, model, gap); });
     });

@@ -112,6 +112,11 @@ std::string short_count(double number) {
   return scaled(number, units);
 }
 
+std::string short_time(double ms) {
+  static constexpr std::array<std::string_view, 7> units{" fs", " ps", " ns", " µs", " ms", " s", " ks"};
+  return ms <= 0 ? "0" : scaled(ms * 1e12, units);
+}
+
 std::string short_bytes(std::uint64_t bytes) {
   static constexpr std::array<std::string_view, 7> units{" B", " kB", " MB", " GB", " TB", " PB", " EB"};
   return scaled(static_cast<double>(bytes), units);

@@ -1,6 +1,7 @@
 #include <onnxlens/export/cost_report.hpp>
 
 #include "../model_flags.hpp"
+#include "../profile_flag.hpp"
 #include "../shape_flags.hpp"
 
 namespace onnxlens::cli {
@@ -12,6 +13,7 @@ class CostCommand final : public Command {
     flags.add("MODEL", "", path_, "The model");
     flags.choice("--by", {"op", "block", "node"}, by_, "What a row is (op)");
     flags.add("--depth", "N", depth_, "The levels of blocks (3)");
+    profile_.declare(flags);
     shapes_.declare(flags);
     flags.add("--json", json_, "Print JSON");
     models_.declare(flags);
@@ -19,6 +21,7 @@ class CostCommand final : public Command {
 
   Exit run() override {
     using analysis::CostGrouping;
+    if (const Exit loaded = profile_.load(); loaded != Exit::done) return loaded;
     models_.skip_payloads();
     return models_.with(path_, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
       const Result<analysis::ShapeOptions> options = shapes_.options();
@@ -26,7 +29,8 @@ class CostCommand final : public Command {
       const CostGrouping grouping = by_ == "op"      ? CostGrouping::op
                                     : by_ == "block" ? CostGrouping::block
                                                      : CostGrouping::node;
-      const Result<analysis::CostReport> report = analysis::report_cost(model, *options, grouping, depth_);
+      const Result<analysis::CostReport> report =
+          analysis::report_cost(model, *options, grouping, depth_, profile_.profile());
       if (!report) return report.error();
       (json_ ? exporter::write_cost_json : exporter::write_cost_text)(console.out(), model, *report);
       return Exit::done;
@@ -38,6 +42,7 @@ class CostCommand final : public Command {
   std::string by_ = "op";
   std::uint32_t depth_ = 3;
   bool json_ = false;
+  ProfileFlag profile_;
   ShapeFlags shapes_;
   ModelFlags models_;
 };

@@ -1,3 +1,4 @@
+#include <onnxlens/export/conversion_report.hpp>
 #include <onnxlens/export/diff_diagram.hpp>
 #include <onnxlens/export/text.hpp>
 
@@ -42,6 +43,8 @@ class DiffCommand final : public Command {
     if (!before) return console.fail(before.error(), before_);
     const Result<schema::Model> after = models_.open(after_);
     if (!after) return console.fail(after.error(), after_);
+    if (analysis::is_conversion(*before, *after))
+      return analysis::is_source_format(*before) ? verify(*before, *after, console) : verify(*after, *before, console);
 
     const analysis::Diff diff =
         analysis::diff_models(*before, *after, {!no_weights_, {.progress = ProgressBar{}.callback()}});
@@ -55,6 +58,16 @@ class DiffCommand final : public Command {
                           " were not compared: ", diff.unread_reason->message()));
     }
     return diff.same() ? Exit::done : Exit::no;
+  }
+
+  Exit verify(const schema::Model& source, const schema::Model& converted, Console& console) const {
+    if (!output_.empty())
+      return console.fail({ErrorKind::usage, "-o draws the changes between models of one format; use `draw` on each"});
+    const Result<analysis::Conversion> conversion = analysis::compare_conversion(source, converted);
+    if (!conversion) return console.fail(conversion.error());
+    const exporter::ConversionReport report{source, converted, *conversion};
+    json_ ? report.write_json(console.out()) : report.write_text(console.out(), all_);
+    return conversion->is_faithful() ? Exit::done : Exit::no;
   }
 
   Exit draw(const exporter::DiffReport& report, exporter::PictureOptions options, Console& console) const {

@@ -28,6 +28,7 @@ enum class Idiom : std::uint8_t {
   embedding,
   layer_norm,
   rms_norm,
+  group_norm,
   affine,
   gelu,
   silu,

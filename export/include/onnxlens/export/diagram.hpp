@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <onnxlens/analysis/roles.hpp>
 #include <onnxlens/schema/ids.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,7 @@ struct Box {
   std::vector<std::string_view> tensors{};  ///< Of an input or output: names, as the model has them.
   double parameters = 0;                    ///< Of all copies.
   double macs = 0;                          ///< Of all copies.
+  double time_ms = 0;                       ///< Of the nodes that it lists, if there is a profile.
   bool highlighted = false;
   BoxChange change = BoxChange::none;
 };
@@ -58,6 +60,14 @@ struct Edge {
   std::string tooltip{};
 };
 
+/// A profile's total, and the parts of it that no box holds.
+struct DiagramTime {
+  double total_ms = 0;
+  double hidden_ms = 0;
+  double inserted_ms = 0;
+  double unmatched_ms = 0;
+};
+
 struct Diagram {
   std::string title;
   std::string subtitle;
@@ -66,6 +76,7 @@ struct Diagram {
   IdVector<BoxId, Box> boxes;
   std::vector<Edge> edges;     ///< At most one for each pair of boxes.
   std::vector<NodeId> hidden;  ///< The nodes of the main graph that no box lists.
+  std::optional<DiagramTime> time{};
 };
 
 }  // namespace onnxlens::exporter

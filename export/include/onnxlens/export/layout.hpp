@@ -30,7 +30,7 @@ struct Rect {
 };
 
 enum class Direction : std::uint8_t { down, right };
-enum class ColorBy : std::uint8_t { kind, params, macs, change };
+enum class ColorBy : std::uint8_t { kind, params, macs, change, time };
 
 struct LayoutOptions {
   Direction direction = Direction::down;

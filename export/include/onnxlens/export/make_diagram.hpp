@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <onnxlens/analysis/shapes.hpp>
+#include <onnxlens/analysis/timing.hpp>
 #include <onnxlens/export/diagram.hpp>
 #include <onnxlens/export/layout.hpp>
 #include <onnxlens/schema/model.hpp>
@@ -44,6 +46,8 @@ struct DiagramOptions {
   std::vector<Reveal> reveal{};          ///< If there are any, all other blocks stay closed.
 
   std::vector<std::string> highlight{};  ///< Blocks, nodes, operators or tensors.
+  /// Measured times for the boxes. `ColorBy::time` makes a heat map of them.
+  std::shared_ptr<const analysis::Timing> timing{};
 };
 
 /// The diagram holds views into the model. For pictures that are shared, infer the shapes without

@@ -32,6 +32,9 @@ using onnxlens::with_commas;
 /// Three significant digits: 512, 25.5 M, 4.09 G.
 std::string short_count(double number);
 
+/// Three significant digits, from milliseconds: 12.5 ps, 340 µs, 1.5 ms.
+std::string short_time(double ms);
+
 /// Three significant digits, in powers of 1,000: 512 B, 102 MB.
 std::string short_bytes(std::uint64_t bytes);
 

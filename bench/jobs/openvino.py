@@ -1,0 +1,11 @@
+import sys
+from pathlib import Path
+
+from frame import SHARED, Job, Peer, compiled, onnxlens
+
+# The largest IR that has its .bin.
+IR = SHARED / "real" / "openvino" / "horizontal-text-detection-0002.xml"
+LIBRARY = min(Path(sys.prefix, "lib").glob("libopenvino_c.so.*"), default="libopenvino_c.so")
+READ_MODEL = [compiled("openvino_read", "-ldl"), LIBRARY, IR]
+
+JOBS = [Job("`info`, an IR of 3,642 layers", onnxlens("info", IR), [Peer("OpenVINO's `read_model`", READ_MODEL, 5)])]

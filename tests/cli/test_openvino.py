@@ -1,0 +1,198 @@
+"""Every reading command on OpenVINO IR that is written here."""
+
+import os
+
+import pytest
+
+import encode as e
+import ir
+
+
+def codes(report):
+    return {finding["code"] for finding in report["findings"]}
+
+
+def test_summary(onnxlens, tmp_path):
+    tail = '<rt_info><Runtime_version value="2025.1"/><info name="how"><info name="by" value="hand"/></info></rt_info>'
+    path = ir.convolution_net(["1..8", 3, "?", "16.."]).save(tmp_path, tail=tail)
+    info = onnxlens.json("info", path)
+    assert (info["format"], info["ir_version"], info["producer"]["version"]) == ("openvino", 11, "2025.1")
+    assert info["metadata"]["how.by"] == "hand"
+    assert info["inputs"]["x"]["shape"] == [None, 3, None, None]
+    assert info["inputs"]["x"]["bounds"] == [[1, 8], [3, 3], [0, None], [16, None]]
+    assert info["inputs"]["x"]["layout"] == "NCHW"
+    assert info["operators"] == {"Add": 1, "Convert": 1, "Convolution": 1, "ReLU": 1}
+    assert (info["parameters"], info["weight_bytes"]) == (108 + 4, 216 + 16)
+    assert "(1..8)×3×?×(16..)" in onnxlens("info", path).out
+
+
+def test_nodes_have_typed_attributes_and_ports(onnxlens, tmp_path):
+    (node,) = onnxlens.json("nodes", ir.convolution_net().save(tmp_path), "--op", "Convolution")["nodes"]
+    assert node["attributes"] == ir.WINDOW
+    assert (node["opset"], node["output_ports"][0]["dtype"], node["output_ports"][0]["shape"]) == ("opset1", "float32", [1, 4, 8, 8])
+
+
+def test_a_port_may_have_several_names_or_none(onnxlens, tmp_path):
+    net = ir.Net()
+    x = net.parameter("x", [2])
+    twins = [net.layer("ReLU", [x], [2], name="x") for _ in range(2)]
+    net.result(net.layer("Add", twins, [2], names="z,a\\,b"))
+    path = net.save(tmp_path)
+    assert onnxlens.json("info", path)["outputs"]["a,b"]["other_names"] == ["z"]
+    assert len(onnxlens.json("shapes", path)["tensors"]) == 4
+
+
+def test_the_bin_stands_for_the_xml_and_may_be_missing(onnxlens, tmp_path):
+    path = ir.convolution_net().save(tmp_path)
+    weights = onnxlens.json("weights", path.with_suffix(".bin"), "--stats", "--name", "b")["weights"]
+    assert (weights[0]["min"], weights[0]["max"]) == (1, 4)
+    cost, picture = onnxlens.json("cost", path), onnxlens.json("draw", path)
+    path.with_suffix(".bin").unlink()
+    assert (onnxlens.json("cost", path), onnxlens.json("draw", path)) == (cost, picture)
+    assert onnxlens.json("cost", "-", input=path.read_bytes()) == cost
+    assert codes(onnxlens.json("check", path, code=1)) == {"external-missing"}
+
+
+def test_a_bin_alone_names_the_missing_xml(onnxlens, save):
+    assert "m.xml" in onnxlens("info", save(b"\xff" * 64, "m.bin"), code=3).err
+
+
+def test_the_bin_must_lie_in_the_models_folder(onnxlens, tmp_path):
+    (tmp_path / "model").mkdir()
+    path = ir.convolution_net().save(tmp_path / "model")
+    path.with_suffix(".bin").rename(tmp_path / "outside")
+    os.symlink(tmp_path / "outside", path.with_suffix(".bin"))
+    assert onnxlens.json("info", path)["external_files"][0]["state"] == "refused"
+    assert '"max":4' not in onnxlens("weights", path, "--stats", "--json", code=None).out
+
+
+@pytest.mark.parametrize(
+    ("net", "parameters", "macs"),
+    [
+        (ir.convolution_net(), 112, 4 * 8 * 8 * 27),
+        (ir.quantized_net(), 32, 2 * 4 * 8),
+        (ir.loop_net("TensorIterator"), 28, 5 * 24),
+        (ir.loop_net("Loop"), 28, 5 * 24),
+    ],
+)
+def test_cost(onnxlens, tmp_path, net, parameters, macs):
+    cost = onnxlens.json("cost", net.save(tmp_path))
+    assert (cost["parameters"], cost["macs"], cost["uncosted"]) == (parameters, macs, [])
+
+
+def test_dynamic_sizes_follow_the_inputs_within_their_bounds(onnxlens, tmp_path):
+    path = ir.convolution_net(["2..8", 3, "?", "?"]).save(tmp_path)
+    assert onnxlens.json("shapes", path)["tensors"]["y"]["shape"] == ["x[0]", 4, "x[2]", "x[3]"]
+    assert onnxlens.json("cost", path)["assumed"]["x[0]"] == 2
+    assert "2..8" in onnxlens("shapes", path, "--shape", "x=9x3x4x4", code=2).err
+    assert onnxlens.json("shapes", ir.branch_net().save(tmp_path))["tensors"]["y"]["shape"] == ["x[0]", 4]
+
+
+def test_weight_chains_and_fake_quantization_fold_into_their_layer(onnxlens, tmp_path):
+    picture = onnxlens.json("draw", ir.quantized_net().save(tmp_path), "--detail", "ops")
+    assert [box["label"] for box in picture["boxes"] if box["kind"] == "op"] == ["MatMul"]
+
+
+@pytest.mark.parametrize("net", [ir.loop_net("Loop"), ir.loop_net("TensorIterator"), ir.branch_net(), ir.stateful_net()])
+def test_bodies_and_state_are_valid_and_drawn(onnxlens, tmp_path, net):
+    path = net.save(tmp_path)
+    assert onnxlens.json("check", path, "--full")["findings"] == []
+    assert not codes(onnxlens.json("lint", path)) & {"unused-node", "unused-input", "unused-weight"}
+    labels = {box["label"] for box in onnxlens.json("draw", path, "--detail", "ops")["boxes"]}
+    assert labels & {"MatMul", "Tanh", "ReadValue"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ('layer id="2"', 'layer id="1"', "layer-id"),
+        ('from-layer="0"', 'from-layer="70"', "bad-edge"),
+        ('<edge from-layer="0" from-port="0" to-layer="3" to-port="0"/>', "", "unconnected-port"),
+        ("<dim>8</dim>", "<dim>eight</dim>", "bad-port"),
+        ('size="216"', 'size="215"', "bad-constant"),
+        ('offset="216"', 'offset="217"', "external-range"),
+        ('from-layer="0" from-port="0"', 'from-layer="6" from-port="1"', "cycle"),
+        ('shape="1,3,8,8"', 'shape="1,5,8,8"', "shape-contradiction"),
+    ],
+)
+def test_check_finds(onnxlens, tmp_path, old, new, code):
+    path = ir.convolution_net().save(tmp_path)
+    path.write_text(path.read_text().replace(old, new, 1))
+    assert code in codes(onnxlens.json("check", path, "--full", code=1))
+    for command in ("info", "nodes", "shapes", "cost", "draw", "lint"):
+        onnxlens.json(command, path, code=(0, 1))
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: b"\xef\xbb\xbf" + text.encode(),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace('"', "'").replace("<dim>", "<!-- a --><dim> ").encode(),
+    ],
+)
+def test_xml_saved_again(onnxlens, save, resave):
+    xml = ir.convolution_net().xml()
+    assert onnxlens.json("nodes", save(resave(xml.decode()), "a.xml")) == onnxlens.json("nodes", save(xml, "b.xml"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (b'<!DOCTYPE net [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><net name="&b;" version="11"><layers/></net>', "entities"),
+        (b'<!DOCTYPE net [<!ENTITY a SYSTEM "other.txt">]><net version="11"><layers>&a;</layers></net>', "entities"),
+        (ir.convolution_net().xml()[:700], "cut short"),
+        (ir.convolution_net().xml(version=7), "version 7"),
+        (b"<svg/>", "<svg>"),
+        (b'<net version="11">' + b'<layers><layer type="Loop"><body>' * 500 + b"</body></layer></layers>" * 500 + b"</net>", "--max-nesting"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(onnxlens, save, text, cause):
+    assert cause in onnxlens("info", save(text, "m.xml"), code=3).err
+
+
+def test_commands_that_write_take_onnx_only(onnxlens, tmp_path):
+    path, out = ir.convolution_net().save(tmp_path), tmp_path / "out.onnx"
+    for arguments in (["edit", path, "--meta", "a=b"], ["extract", path, "--to", "y"], ["simplify", path], ["merge", path, path]):
+        assert "ONNX only" in onnxlens(*arguments, "-o", out, code=(2, 3)).err
+    assert not out.exists()
+
+
+def test_diff_of_two_irs(onnxlens, tmp_path):
+    first, net = ir.convolution_net().save(tmp_path, "a"), ir.convolution_net()
+    assert onnxlens.json("diff", first, net.save(tmp_path, "b"))["same"]
+    net.weights[-1] ^= 1
+    assert [(c["kind"], c["name"]) for c in onnxlens.json("diff", first, net.save(tmp_path, "b"), code=1)["changes"]] == [("weight", "b")]
+
+
+def source_model(shape, *more):
+    nodes = [e.node("Conv", ["x", "w", "b"], ["c"], "conv", pads=[1] * 4), *more, e.node("Relu", ["d" if more else "c"], ["y"], "relu")]
+    weights = [e.tensor("w", [4, 3, 3, 3]), e.tensor("b", [4])]
+    return e.model(e.graph(nodes, [e.value("x", shape)], [e.value("y", [shape[0], 4, *shape[2:]])], weights))
+
+
+def test_a_faithful_conversion(onnxlens, tmp_path, save):
+    source, converted = save(source_model([1, 3, 8, 8], e.node("Identity", ["c"], ["d"]))), ir.convolution_net().save(tmp_path)
+    report = onnxlens.json("diff", source, converted)
+    assert report == onnxlens.json("diff", converted, source)
+    assert report["same"] and report["converted"]["weight_bytes_by_dtype"]["float16"] == 216
+    fates = [(node["fate"], [layer["op"] for layer in node["layers"]]) for node in report["nodes"]]
+    assert fates == [("traced", ["Convolution", "Add"]), ("folded", []), ("traced", ["ReLU"])]
+
+
+@pytest.mark.parametrize(
+    ("source", "shape", "change"),
+    [
+        (source_model(["batch", 3, 8, 8]), [1, 3, 8, 8], ("input", "dynamic-lost")),
+        (source_model(["batch", 3, 8, 8]), ["1..4", 3, 8, 8], ("input", "dynamic-bounded")),
+        (source_model([1, 3, 8, 8]), [1, 8, 8, 3], ("input", "axes-reordered")),
+        (source_model([1, 3, 8, 8]), [1, 3, 9, 9], ("output", "shape")),
+        (source_model([1, 3, 8, 8], e.node("Tanh", ["c"], ["d"], "lost")), [1, 3, 8, 8], ("node", "removed")),
+    ],
+    ids=lambda value: value[1] if isinstance(value, tuple) else "",
+)
+def test_a_conversion_that_changed_the_model(onnxlens, tmp_path, save, source, shape, change):
+    report = onnxlens.json("diff", save(source), ir.convolution_net(shape).save(tmp_path), code=1)
+    assert change in [(each["kind"], each["action"]) for each in report["changes"]]

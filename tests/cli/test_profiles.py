@@ -1,0 +1,152 @@
+"""`--profile` on models and profiles that are written here."""
+
+import json
+
+import pytest
+
+import encode as e
+import ir
+
+HEADER = "layerName;execStatus;layerType;execType;realTime (ms);cpuTime (ms);\n"
+COUNTERS = (
+    HEADER + "x_abcd_acdb_conv;EXECUTED;Reorder;reorder;0.250000;0.250000;\n"
+    "conv/WithoutBiases;EXECUTED;Convolution;jit;1.500000;1.500000;\n"
+    "y;NOT_RUN;Relu;undef;0.000000;0.000000;\nTotal;;;;1.75;1.75;\n\n"
+)
+
+
+def times(report):
+    return {row["name"]: pytest.approx(row["time_ms"]) for row in report["rows"] if row["time_ms"]}
+
+
+@pytest.fixture
+def cost(onnxlens, save):
+    def run(model, profile, *flags, code=0):
+        path = save(profile if isinstance(profile, bytes) else json.dumps(profile).encode(), "profile")
+        done = onnxlens("cost", model, "--profile", path, "--json", *(flags or ("--by", "node")), code=code)
+        return done.err if code else json.loads(done.out)
+
+    return run
+
+
+@pytest.fixture
+def net(tmp_path):
+    return ir.convolution_net().save(tmp_path)
+
+
+@pytest.fixture
+def chain(save):
+    """Two products, of 8 and 24 multiply-accumulates, and three cheap nodes."""
+    nodes = [
+        e.node("MatMul", ["x", "u"], ["a"], "small"),
+        e.node("Relu", ["a"], ["b"], "relu"),
+        e.node("MatMul", ["b", "v"], ["c"], "large"),
+        e.node("Sigmoid", ["c"], ["d"]),
+        e.node("Mul", ["c", "d"], ["y"], "gate"),
+    ]
+    return save(e.model(e.graph(nodes, [e.value("x", [1, 2])], [e.value("y")], [e.tensor("u", [2, 4]), e.tensor("v", [4, 6])])))
+
+
+def event(name, op, start, duration):
+    return {"cat": "Node", "tid": 1, "ts": start, "dur": duration, "name": f"{name}_kernel_time", "args": {"op_name": op}}
+
+
+RUN = {"cat": "Session", "name": "model_run", "ts": 0, "dur": 9000, "args": {}}
+
+
+def trtexec(*rows):
+    return [{"count": 10}, *({"name": name, "timeMs": 10 * ms, "averageMs": ms} for name, ms in rows)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COUNTERS.encode(),
+        b"\xef\xbb\xbf" + COUNTERS.replace("\n", "\r\n").encode(),
+        COUNTERS.replace(";", ",").encode(),
+        COUNTERS.replace(".", ",").encode(),
+        COUNTERS.replace(";", "\t").encode("utf-16"),
+        ("Run of Monday;;;\n;;;\n" + COUNTERS.replace("EXEC", "Status.EXEC").replace(";\n", "\n")).encode(),
+        "\n".join(",".join(f'"{cell}"' for cell in line.split(";")) for line in COUNTERS.replace(".", ",").splitlines()).encode(),
+    ],
+    ids=["plain", "bom-crlf", "commas", "decimal-commas", "unicode-text", "title-python", "quoted"],
+)
+def test_counters_however_they_are_saved(cost, net, text):
+    report = cost(net, text)
+    assert times(report) == {"conv/WithoutBiases": 1.5}
+    assert [report["profile"][key] for key in ("total_ms", "matched_ms", "inserted_ms")] == [1.75, 1.5, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (COUNTERS.replace(".", ",").replace(";", ","), "semicolons"),
+        (COUNTERS.replace("1.500000", "1500000"), "thousands"),
+        (COUNTERS.replace("1.500000", "-1"), "line 3"),
+        (HEADER, "no layers"),
+        ("latency (ms);3.1\n", "not a profile"),
+        ('[{"cat": "Node", "dur": 1', "cut short"),
+        ('{"a": 1}', "not a profile"),
+        ("[{}," + "[" * 100_000, "nested"),
+        (ir.convolution_net().xml().decode(), "execTimeMcs"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_bad_profile_names_the_cause(cost, net, text, cause):
+    assert cause in cost(net, text.encode(), code=3)
+
+
+def test_runs_are_averaged(cost, net):
+    slower = COUNTERS.replace("1.500000", "2.500000").replace("1.75", "2.75")
+    nodes = [[{"name": "conv/WithoutBiases", "node_type": "Convolution", "real_time": ms}] for ms in (1.5, "2.5")]
+    detailed = {"report_type": "detailed", "detailed_performance": [{"nodes": run, "total_real_time": 0} for run in nodes]}
+    for profile in ((COUNTERS + slower).encode(), detailed):
+        report = cost(net, profile)
+        assert (times(report), report["profile"]["runs"]) == ({"conv/WithoutBiases": 2}, 2)
+
+
+def test_a_name_may_hold_the_separator(cost, save):
+    model = save(ir.convolution_net().xml().replace(b"conv/WithoutBiases", b"a;b"), "m.xml")
+    assert times(cost(model, COUNTERS.replace("conv/WithoutBiases", "a;b").encode())) == {"a;b": 1.5}
+
+
+def test_fused_layers_share_by_multiply_accumulates_or_equally(cost, chain):
+    profile = trtexec(("u + small + relu + large", 4), ("PWN(PWN(Sigmoid_3), gate)", 1), ("Reformatting CopyNode for Input Tensor 0 to gate", 2), ("__myl_Tra_myl0_1", 0.5))
+    report = cost(chain, profile)
+    assert times(report) == {"small": 1, "large": 3, "Sigmoid #3": 0.5, "gate": 0.5}
+    assert [(row["time_ms"], row["inserted"]) for row in report["profile"]["without_node"]] == [(2, True), (0.5, False)]
+    assert report["profile"]["total_ms"] == 7.5
+    assert report["profile"]["slowest"][0]["ns_per_mac"] == 3e6 / 24
+    for by in ("op", "block"):
+        assert sum(row["time_ms"] for row in cost(chain, profile, "--by", by)["rows"]) == pytest.approx(5)
+
+
+def test_a_region_holds_what_lies_between_its_ends(cost, chain):
+    assert times(cost(chain, trtexec(("small", 1), ("{ForeignNode[relu...gate]}", 2)))) == {"small": 1, "large": 2}
+
+
+def test_a_product_that_goes_by_its_last_output_gets_the_time(cost, chain):
+    assert times(cost(chain, [event("b_nchwc", "MatMul", 0, 1000), event("large", "MatMul", 1000, 500), RUN])) == {"small": 1, "large": 0.5}
+
+
+def test_a_body_does_not_count_twice(cost, save):
+    branch = e.graph([e.node("Neg", ["x"], ["n"], "inner")], [], [e.value("n")])
+    node = e.node("If", ["flag"], ["y"], "if", then_branch=branch, else_branch=branch)
+    model = save(e.model(e.graph([node], [e.value("x", [2]), e.value("flag", [], e.BOOL)], [e.value("y")])))
+    report = cost(model, [event("inner", "Neg", 100, 700), event("if", "If", 0, 1000), RUN], "--by", "op")
+    assert (times(report), report["profile"]["total_ms"]) == ({"Neg": 0.7, "If": 0.3}, pytest.approx(1))
+
+
+@pytest.mark.parametrize("rows", [[("small", 1), ("other", 1), ("third", 1)], [("relu", 1), ("small", 1)]])
+def test_a_profile_of_another_model_is_an_error(cost, chain, rows):
+    assert "another model" in cost(chain, trtexec(*rows), code=2)
+
+
+def test_pictures_become_a_heat_map(onnxlens, net, save):
+    profile = save(COUNTERS.encode(), "counters.csv")
+    picture = onnxlens.json("draw", net, "--profile", profile)
+    assert sum(box.get("time_ms", 0) for box in picture["boxes"]) == 1.5
+    assert picture["profile"] == {"total_ms": 1.75, "hidden_ms": 0, "inserted_ms": 0.25, "unmatched_ms": 0}
+    for form in ("svg", "dot", "mmd"):
+        assert "1.5 ms" in onnxlens("draw", net, "--profile", profile, "--format", form).out
+    assert "up to 1.5 ms" in onnxlens("draw", net, "--profile", profile, "--format", "svg").out
