@@ -10,6 +10,9 @@
 
 namespace onnxlens::analysis {
 
+namespace lints {
+class Context;
+}
 namespace shapes {
 struct Semantics;
 }
@@ -28,6 +31,7 @@ struct Dialect {
   bool trusts_declarations;
   cost::OperatorRules (*cost_rules)(const schema::Operator& op, Role role);
   Result<Findings> (*check)(const schema::Model& model, const CheckOptions& options);
+  Status (*lint)(lints::Context& context);
 
   /// For each axis of a transposition's output, the axis of its input; empty if that is not known.
   schema::Sizes (*permutation)(const schema::Model& model, NodeId node);

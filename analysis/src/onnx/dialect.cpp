@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/checks.hpp"
+#include "lint/context.hpp"
 #include "modules.hpp"
 #include "operator_roles.hpp"
 #include "shapes/rules.hpp"
@@ -44,6 +45,7 @@ constexpr Dialect dialect{
     .trusts_declarations = false,
     .cost_rules = cost::onnx_rules,
     .check = checks::check_onnx,
+    .lint = lints::lint_onnx,
     .permutation = permutation,
     .window_terms =
         [](const schema::Operator& /*op*/) {

@@ -40,6 +40,7 @@ constexpr Dialect dialect{
     .trusts_declarations = true,
     .cost_rules = layer_cost_rules,
     .check = check_ir,
+    .lint = lint_ir,
     .permutation = layer_permutation,
     .window_terms =
         [](const schema::Operator& op) {

@@ -72,8 +72,7 @@ constexpr std::array layer_roles{
     LayerRoles{Role::scatter,
                "ScatterUpdate ScatterElementsUpdate ScatterNDUpdate SliceScatter NonZero Unique OneHot Bucketize "
                "SearchSorted"},
-    LayerRoles{Role::container, "Assign"},
-    LayerRoles{Role::state, "ReadValue"},
+    LayerRoles{Role::state, "ReadValue Assign"},
     LayerRoles{Role::cast, "Convert ConvertLike"},
     LayerRoles{Role::identity, "Identity Result"},
     LayerRoles{Role::fake_quantize, "FakeQuantize FakeConvert"},

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <charconv>
 #include <onnxlens/wire/concat.hpp>
+#include <onnxlens/wire/parse.hpp>
 
 #include "engine.hpp"
 
@@ -17,10 +18,7 @@ struct Input {
   const ShapeBinding* binding = nullptr;
 };
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
+using wire::trimmed;
 
 std::optional<std::int64_t> parse_size(std::string_view text) {
   text = trimmed(text);

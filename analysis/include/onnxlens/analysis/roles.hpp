@@ -69,7 +69,7 @@ enum class Role : std::uint8_t {
   gather,
   scatter,
   container,
-  state,  ///< What an earlier run left behind.
+  state,  ///< Reads or writes what one run leaves to the next.
   // Changing the element type, or nothing.
   cast,
   identity,

@@ -36,6 +36,12 @@ void Context::find_live_parts() {
     live_graphs_[graph] = true;
     for (const ValueId output : wiring.outputs(graph)) reach(output);
   };
+  // State reaches the outputs of later runs.
+  for (const NodeId node : model.nodes()) {
+    if (roles[node] != Role::state) continue;
+    live_nodes_[node] = true;
+    for (const ValueId input : wiring.inputs(node)) reach(input);
+  }
   for (enter(main_graph); !waiting.empty();) {
     const schema::Value& value = wiring.value(waiting.back());
     waiting.pop_back();
@@ -84,6 +90,7 @@ void Context::report(Finding finding) {
   if (changes_weights && !finding.fix.empty() && model.header().ir_version >= 4 &&
       std::ranges::any_of(wiring.inputs(main_graph), has_default))
     finding.fix.emplace_back("--freeze-weights");
+  if (!offers_fixes) finding.fix.clear();
   if (wants(*finding.kind)) found_.add(std::move(finding));
 }
 

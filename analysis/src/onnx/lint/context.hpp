@@ -27,6 +27,7 @@ class Context {
   const LintOptions& options;
   const Roles roles;
   const Flow flow;
+  bool offers_fixes = true;
 
   /// Whether the main graph's outputs depend on it, through any bodies and calls.
   [[nodiscard]] bool is_live(NodeId node) const { return live_nodes_[node]; }
@@ -47,6 +48,7 @@ class Context {
   [[nodiscard]] bool is_constant(ValueId value) const { return exists(value) && flow[value] == Carries::constant; }
 
   [[nodiscard]] bool wants(const FindingKind& kind) const;
+  void ignore(const FindingKind& kind) { ignored_.push_back(&kind); }
   void report(Finding finding);
   /// "3 Cast nodes <predicate>: 7, 9 and 12", unless the group is empty. `noun` is "Cast node".
   void report_nodes(const FindingKind& kind, const Group& group, std::string_view noun, std::string_view predicate,
@@ -75,6 +77,8 @@ inline Fix simplify_with(const char* passes) { return {"simplify", "--passes", p
 
 /// Adds a flag with its value, unless no command line could hold that value.
 void append_flag(Fix& fix, std::string_view flag, std::string_view value);
+
+Status lint_onnx(Context& context);
 
 void lint_waste(Context& context);
 void lint_fusions(Context& context);

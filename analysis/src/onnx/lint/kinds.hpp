@@ -38,7 +38,7 @@ inline constexpr FindingKind dynamic_dimensions{
     "Some compilers need fixed sizes, and most plan better with them. Fix those that never vary."};
 inline constexpr FindingKind nhwc_input{
     "nhwc-input", Severity::note,
-    "ONNX convolves channels first, so this costs a Transpose. Check the layout that you feed."};
+    "Convolutions take the channels first, so this costs a Transpose. Check the layout that you feed."};
 inline constexpr FindingKind large_gather{
     "large-gather", Severity::note,
     "Lookups this large are bound by memory, and some accelerators leave them to the CPU."};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <onnxlens/schema/onnx_encoding.hpp>
 #include <onnxlens/schema/onnx_proto.hpp>
 #include <onnxlens/wire/checked.hpp>
 
@@ -69,7 +70,8 @@ bool is_local_path(std::string_view word) {
 
 UnreadBytes find_unread_bytes(const schema::Model& model) {
   UnreadBytes unread;
-  count_unread(std::array{model.file().span()}, schema::onnx::proto::model::message, unread);
+  if (schema::onnx::Encoding::of(model))
+    count_unread(std::array{model.file().span()}, schema::onnx::proto::model::message, unread);
   return unread;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <onnxlens/analysis/lint.hpp>
 
+#include "../../dialect.hpp"
 #include "context.hpp"
 
 namespace onnxlens::analysis {
@@ -27,20 +28,23 @@ Result<std::vector<const FindingKind*>> lint_kinds_named(std::span<const std::st
 
 }  // namespace
 
+Status lints::lint_onnx(Context& context) {
+  for (const Target& target : context.options.targets) lint_target(context, target);
+  lint_intake(context);
+  lint_waste(context);
+  lint_fusions(context);
+  lint_unused(context);
+  lint_precision(context);
+  lint_shapes(context);
+  lint_runtime(context);
+  return done;
+}
+
 Result<Findings> lint(const schema::Model& model, const Shapes& shapes, const LintOptions& options) {
   Result<std::vector<const FindingKind*>> ignored = lint_kinds_named(options.ignore);
   if (!ignored) return ignored.error();
-  if (model.header().format != "onnx")
-    return Error{ErrorKind::wrong_format, "is not ONNX, the only format that lint has rules for"};
   lints::Context context{model, shapes, options, *std::move(ignored)};
-  for (const Target& target : options.targets) lints::lint_target(context, target);
-  lints::lint_intake(context);
-  lints::lint_waste(context);
-  lints::lint_fusions(context);
-  lints::lint_unused(context);
-  lints::lint_precision(context);
-  lints::lint_shapes(context);
-  lints::lint_runtime(context);
+  if (const Status linted = dialect_of(model).lint(context); !linted) return linted.error();
   return std::move(context).finish();
 }
 

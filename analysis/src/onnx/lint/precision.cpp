@@ -15,7 +15,7 @@ using schema::ElementType;
 void lint_precision_changes(Context& context) {
   std::map<std::pair<ElementType, ElementType>, Group> changes;
   for (const NodeId node : context.live_nodes()) {
-    if (!context.is(node, "Cast") && !context.is(node, "CastLike")) continue;
+    if (context.roles[node] != Role::cast || context.is(node, "BitCast")) continue;
     const ValueId input = context.wiring.input(node, 0);
     const ValueId output = context.wiring.output(node);
     const ElementType from = context.fact(input).type;
@@ -53,12 +53,19 @@ bool is_narrow(ElementType type) { return type != ElementType::boolean && is_kno
 
 /// Whether a value has at most 8 bits, or is dequantized from such a value and then only moved about.
 bool is_quantized(const Context& context, ValueId value) {
+  bool is_only_moved = true;
   for (int steps = 0; steps < 8 && exists(value); ++steps) {
     if (is_narrow(context.fact(value).type)) return true;
     const NodeId producer = context.wiring.value(value).producer;
     const Role role = exists(producer) ? context.roles[producer] : Role::other;
-    if (role == Role::dequantize) return true;
-    if (role != Role::reshape && role != Role::transpose && role != Role::identity) break;
+    if (role == Role::fake_quantize || (role == Role::dequantize && is_only_moved)) return true;
+    // A fake quantization holds through what picks among elements, and a weight may be dequantized in plain steps.
+    const bool picks =
+        role == Role::pool || role == Role::concat || role == Role::split || role == Role::relu || role == Role::resize;
+    const bool unpacks =
+        !context.flow.is_data(value) && (role == Role::cast || role == Role::subtract || role == Role::multiply);
+    if (!picks && !unpacks && role != Role::reshape && role != Role::transpose && role != Role::identity) break;
+    is_only_moved &= !picks;
     value = context.wiring.input(producer, 0);
   }
   return false;

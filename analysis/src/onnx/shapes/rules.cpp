@@ -2,20 +2,12 @@
 
 #include <algorithm>
 #include <onnxlens/analysis/onnx/signatures.hpp>
+#include <onnxlens/wire/parse.hpp>
 
 namespace onnxlens::analysis::shapes::onnx {
 namespace {
 
 namespace standard = analysis::onnx;
-
-bool lists_word(std::string_view words, std::string_view word) {
-  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
-  for (std::size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
-  }
-  return false;
-}
 
 const Rule* find_rule(const schema::Operator& op, std::int64_t opset) {
   const Rule* found = nullptr;
@@ -25,7 +17,7 @@ const Rule* find_rule(const schema::Operator& op, std::int64_t opset) {
         attention_rules(), runtime_rules()}) {
     for (const Rule& rule : family) {
       const bool is_later = rule.since <= opset && (found == nullptr || rule.since > found->since);
-      if (is_later && rule.domain == op.domain && lists_word(rule.operators, op.name)) found = &rule;
+      if (is_later && rule.domain == op.domain && wire::lists_word(rule.operators, op.name)) found = &rule;
     }
   }
   return found;
