@@ -29,7 +29,11 @@ def test_summary(onnxlens, tmp_path):
 def test_nodes_have_typed_attributes_and_ports(onnxlens, tmp_path):
     (node,) = onnxlens.json("nodes", ir.convolution_net().save(tmp_path), "--op", "Convolution")["nodes"]
     assert node["attributes"] == ir.WINDOW
-    assert (node["opset"], node["output_ports"][0]["dtype"], node["output_ports"][0]["shape"]) == ("opset1", "float32", [1, 4, 8, 8])
+    assert (node["opset"], node["output_ports"][0]["dtype"], node["output_ports"][0]["shape"]) == (
+        "opset1",
+        "float32",
+        [1, 4, 8, 8],
+    )
 
 
 def test_a_port_may_have_several_names_or_none(onnxlens, tmp_path):
@@ -93,7 +97,9 @@ def test_weight_chains_and_fake_quantization_fold_into_their_layer(onnxlens, tmp
     assert [box["label"] for box in picture["boxes"] if box["kind"] == "op"] == ["MatMul"]
 
 
-@pytest.mark.parametrize("net", [ir.loop_net("Loop"), ir.loop_net("TensorIterator"), ir.branch_net(), ir.stateful_net()])
+@pytest.mark.parametrize(
+    "net", [ir.loop_net("Loop"), ir.loop_net("TensorIterator"), ir.branch_net(), ir.stateful_net()]
+)
 def test_bodies_and_state_are_valid_and_drawn(onnxlens, tmp_path, net):
     path = net.save(tmp_path)
     assert onnxlens.json("check", path, "--full")["findings"] == []
@@ -140,12 +146,21 @@ def test_xml_saved_again(onnxlens, save, resave):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (b'<!DOCTYPE net [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><net name="&b;" version="11"><layers/></net>', "entities"),
+        (
+            b'<!DOCTYPE net [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><net name="&b;" version="11"><layers/></net>',
+            "entities",
+        ),
         (b'<!DOCTYPE net [<!ENTITY a SYSTEM "other.txt">]><net version="11"><layers>&a;</layers></net>', "entities"),
         (ir.convolution_net().xml()[:700], "cut short"),
         (ir.convolution_net().xml(version=7), "version 7"),
         (b"<svg/>", "<svg>"),
-        (b'<net version="11">' + b'<layers><layer type="Loop"><body>' * 500 + b"</body></layer></layers>" * 500 + b"</net>", "--max-nesting"),
+        (
+            b'<net version="11">'
+            + b'<layers><layer type="Loop"><body>' * 500
+            + b"</body></layer></layers>" * 500
+            + b"</net>",
+            "--max-nesting",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -155,7 +170,12 @@ def test_refusals_name_the_cause(onnxlens, save, text, cause):
 
 def test_commands_that_write_take_onnx_only(onnxlens, tmp_path):
     path, out = ir.convolution_net().save(tmp_path), tmp_path / "out.onnx"
-    for arguments in (["edit", path, "--meta", "a=b"], ["extract", path, "--to", "y"], ["simplify", path], ["merge", path, path]):
+    for arguments in (
+        ["edit", path, "--meta", "a=b"],
+        ["extract", path, "--to", "y"],
+        ["simplify", path],
+        ["merge", path, path],
+    ):
         assert "ONNX only" in onnxlens(*arguments, "-o", out, code=(2, 3)).err
     assert not out.exists()
 
@@ -164,17 +184,26 @@ def test_diff_of_two_irs(onnxlens, tmp_path):
     first, net = ir.convolution_net().save(tmp_path, "a"), ir.convolution_net()
     assert onnxlens.json("diff", first, net.save(tmp_path, "b"))["same"]
     net.weights[-1] ^= 1
-    assert [(c["kind"], c["name"]) for c in onnxlens.json("diff", first, net.save(tmp_path, "b"), code=1)["changes"]] == [("weight", "b")]
+    assert [
+        (c["kind"], c["name"]) for c in onnxlens.json("diff", first, net.save(tmp_path, "b"), code=1)["changes"]
+    ] == [("weight", "b")]
 
 
 def source_model(shape, *more):
-    nodes = [e.node("Conv", ["x", "w", "b"], ["c"], "conv", pads=[1] * 4), *more, e.node("Relu", ["d" if more else "c"], ["y"], "relu")]
+    nodes = [
+        e.node("Conv", ["x", "w", "b"], ["c"], "conv", pads=[1] * 4),
+        *more,
+        e.node("Relu", ["d" if more else "c"], ["y"], "relu"),
+    ]
     weights = [e.tensor("w", [4, 3, 3, 3]), e.tensor("b", [4])]
     return e.model(e.graph(nodes, [e.value("x", shape)], [e.value("y", [shape[0], 4, *shape[2:]])], weights))
 
 
 def test_a_faithful_conversion(onnxlens, tmp_path, save):
-    source, converted = save(source_model([1, 3, 8, 8], e.node("Identity", ["c"], ["d"]))), ir.convolution_net().save(tmp_path)
+    source, converted = (
+        save(source_model([1, 3, 8, 8], e.node("Identity", ["c"], ["d"]))),
+        ir.convolution_net().save(tmp_path),
+    )
     report = onnxlens.json("diff", source, converted)
     assert report == onnxlens.json("diff", converted, source)
     assert report["same"] and report["converted"]["weight_bytes_by_dtype"]["float16"] == 216

@@ -44,11 +44,20 @@ def chain(save):
         e.node("Sigmoid", ["c"], ["d"]),
         e.node("Mul", ["c", "d"], ["y"], "gate"),
     ]
-    return save(e.model(e.graph(nodes, [e.value("x", [1, 2])], [e.value("y")], [e.tensor("u", [2, 4]), e.tensor("v", [4, 6])])))
+    return save(
+        e.model(e.graph(nodes, [e.value("x", [1, 2])], [e.value("y")], [e.tensor("u", [2, 4]), e.tensor("v", [4, 6])]))
+    )
 
 
 def event(name, op, start, duration):
-    return {"cat": "Node", "tid": 1, "ts": start, "dur": duration, "name": f"{name}_kernel_time", "args": {"op_name": op}}
+    return {
+        "cat": "Node",
+        "tid": 1,
+        "ts": start,
+        "dur": duration,
+        "name": f"{name}_kernel_time",
+        "args": {"op_name": op},
+    }
 
 
 RUN = {"cat": "Session", "name": "model_run", "ts": 0, "dur": 9000, "args": {}}
@@ -67,7 +76,9 @@ def trtexec(*rows):
         COUNTERS.replace(".", ",").encode(),
         COUNTERS.replace(";", "\t").encode("utf-16"),
         ("Run of Monday;;;\n;;;\n" + COUNTERS.replace("EXEC", "Status.EXEC").replace(";\n", "\n")).encode(),
-        "\n".join(",".join(f'"{cell}"' for cell in line.split(";")) for line in COUNTERS.replace(".", ",").splitlines()).encode(),
+        "\n".join(
+            ",".join(f'"{cell}"' for cell in line.split(";")) for line in COUNTERS.replace(".", ",").splitlines()
+        ).encode(),
     ],
     ids=["plain", "bom-crlf", "commas", "decimal-commas", "unicode-text", "title-python", "quoted"],
 )
@@ -99,7 +110,10 @@ def test_a_bad_profile_names_the_cause(cost, net, text, cause):
 def test_runs_are_averaged(cost, net):
     slower = COUNTERS.replace("1.500000", "2.500000").replace("1.75", "2.75")
     nodes = [[{"name": "conv/WithoutBiases", "node_type": "Convolution", "real_time": ms}] for ms in (1.5, "2.5")]
-    detailed = {"report_type": "detailed", "detailed_performance": [{"nodes": run, "total_real_time": 0} for run in nodes]}
+    detailed = {
+        "report_type": "detailed",
+        "detailed_performance": [{"nodes": run, "total_real_time": 0} for run in nodes],
+    }
     for profile in ((COUNTERS + slower).encode(), detailed):
         report = cost(net, profile)
         assert (times(report), report["profile"]["runs"]) == ({"conv/WithoutBiases": 2}, 2)
@@ -111,7 +125,12 @@ def test_a_name_may_hold_the_separator(cost, save):
 
 
 def test_fused_layers_share_by_multiply_accumulates_or_equally(cost, chain):
-    profile = trtexec(("u + small + relu + large", 4), ("PWN(PWN(Sigmoid_3), gate)", 1), ("Reformatting CopyNode for Input Tensor 0 to gate", 2), ("__myl_Tra_myl0_1", 0.5))
+    profile = trtexec(
+        ("u + small + relu + large", 4),
+        ("PWN(PWN(Sigmoid_3), gate)", 1),
+        ("Reformatting CopyNode for Input Tensor 0 to gate", 2),
+        ("__myl_Tra_myl0_1", 0.5),
+    )
     report = cost(chain, profile)
     assert times(report) == {"small": 1, "large": 3, "Sigmoid #3": 0.5, "gate": 0.5}
     assert [(row["time_ms"], row["inserted"]) for row in report["profile"]["without_node"]] == [(2, True), (0.5, False)]
@@ -126,7 +145,10 @@ def test_a_region_holds_what_lies_between_its_ends(cost, chain):
 
 
 def test_a_product_that_goes_by_its_last_output_gets_the_time(cost, chain):
-    assert times(cost(chain, [event("b_nchwc", "MatMul", 0, 1000), event("large", "MatMul", 1000, 500), RUN])) == {"small": 1, "large": 0.5}
+    assert times(cost(chain, [event("b_nchwc", "MatMul", 0, 1000), event("large", "MatMul", 1000, 500), RUN])) == {
+        "small": 1,
+        "large": 0.5,
+    }
 
 
 def test_a_body_does_not_count_twice(cost, save):

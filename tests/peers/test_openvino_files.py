@@ -50,7 +50,14 @@ def test_bound_shapes_agree_with_the_runtime(onnxlens, runtime, tmp_path, shape)
 
 
 def test_the_nets_of_the_tests_are_valid(runtime, tmp_path):
-    for net in (ir.convolution_net(), ir.quantized_net(), ir.loop_net("Loop"), ir.loop_net("TensorIterator"), ir.branch_net(), ir.stateful_net()):
+    for net in (
+        ir.convolution_net(),
+        ir.quantized_net(),
+        ir.loop_net("Loop"),
+        ir.loop_net("TensorIterator"),
+        ir.branch_net(),
+        ir.stateful_net(),
+    ):
         assert [name for name, _, _ in runtime.ports(runtime.read_model(net.save(tmp_path)), "output")] == ["y"]
 
 
@@ -68,7 +75,7 @@ def test_rules_agree_with_the_ports(onnxlens, path):
 @each_ir
 def test_the_overview_fits_a_page_and_needs_no_bin(onnxlens, tmp_path, path):
     picture = onnxlens.json("draw", path)
-    assert picture["height"] <= 1400 and len(picture["boxes"]) <= 60
+    assert max(picture["height"], picture["width"]) <= 1600 and len(picture["boxes"]) <= 60
     assert onnxlens.json("draw", shutil.copy(path, tmp_path)) == picture
 
 
@@ -80,7 +87,14 @@ def test_resnet_has_its_four_stages(onnxlens):
 
 @pytest.mark.parametrize(
     ("source", "converted", "flags"),
-    [(SOURCE, CONVERTED, []), (REAL / "onnx" / "pytorch_yunet_dynamic.onnx", REAL / "openvino" / "yunet_bounded.xml", ["--shape", "input=2x3x96x160"])],
+    [
+        (SOURCE, CONVERTED, []),
+        (
+            REAL / "onnx" / "pytorch_yunet_dynamic.onnx",
+            REAL / "openvino" / "yunet_bounded.xml",
+            ["--shape", "input=2x3x96x160"],
+        ),
+    ],
 )
 def test_a_conversion_costs_the_same(onnxlens, source, converted, flags):
     assert onnxlens.json("cost", converted, *flags)["macs"] == onnxlens.json("cost", source, *flags)["macs"]

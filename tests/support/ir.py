@@ -32,7 +32,9 @@ def listed(value):
 
 def port(number, shape, dtype=None, names=None):
     dims = "".join(f"<dim>{size if isinstance(size, int) else -1}</dim>" for size in shape)
-    return element("port", {"id": number, "precision": dtype and PRECISIONS.get(dtype, dtype.upper()), "names": names}, dims)
+    return element(
+        "port", {"id": number, "precision": dtype and PRECISIONS.get(dtype, dtype.upper()), "names": names}, dims
+    )
 
 
 class Net:
@@ -103,7 +105,9 @@ def convolution_net(shape=(1, 3, 8, 8)):
     x = net.parameter("x", shape)
     weight = net.layer("Convert", [net.constant([4, 3, 3, 3], None, "f16", "w")], [4, 3, 3, 3], destination_type="f32")
     y = net.layer("Convolution", [x, weight], out, name="conv/WithoutBiases", **WINDOW)
-    y = net.layer("Add", [y, net.constant([1, 4, 1, 1], [1, 2, 3, 4], name="b")], out, name="conv", auto_broadcast="numpy")
+    y = net.layer(
+        "Add", [y, net.constant([1, 4, 1, 1], [1, 2, 3, 4], name="b")], out, name="conv", auto_broadcast="numpy"
+    )
     net.result(net.layer("ReLU", [y], out, name="y", names="y"))
     return net
 
@@ -132,13 +136,17 @@ def loop_net(kind):
     if kind == "Loop":
         inputs = [net.constant([], [5], "i64"), net.constant([], [True], "boolean"), *inputs]
         goes_on = body.result(body.constant([], [True], "boolean"))
-        rows = element("output", {"external_port_id": -1, "internal_layer_id": goes_on, "purpose": "execution_condition"})
+        rows = element(
+            "output", {"external_port_id": -1, "internal_layer_id": goes_on, "purpose": "execution_condition"}
+        )
     rows += element("input", {"external_port_id": len(inputs) - 2, "internal_layer_id": row.layer, "axis": 0})
     rows += element("input", {"external_port_id": len(inputs) - 1, "internal_layer_id": state.layer})
     rows += element("output", {"external_port_id": len(inputs), "internal_layer_id": last, "axis": 0})
     back = element("back_edges", {}, element("edge", {"from-layer": last, "to-layer": state.layer}))
     inside = element("port_map", {}, rows) + back + element("body", {}, body.content())
-    net.result(net.layer(kind, inputs, [5, 4], names="y", opset="opset5" if kind == "Loop" else "opset1", inside=inside))
+    net.result(
+        net.layer(kind, inputs, [5, 4], names="y", opset="opset5" if kind == "Loop" else "opset1", inside=inside)
+    )
     return net
 
 
@@ -162,7 +170,11 @@ def stateful_net():
     past = net.layer("ReadValue", [], [1, "?", 4], variable_type="f32", variable_shape="1,?,4", **state)
     joined = net.layer("Concat", [past, x], [1, "?", 4], axis=1)
     net.layer("Assign", [joined], [1, "?", 4], **state)
-    net.result(net.layer("ScaledDotProductAttention", [x, joined, joined], [1, "?", 4], names="y", opset="opset13", causal="true"))
+    net.result(
+        net.layer(
+            "ScaledDotProductAttention", [x, joined, joined], [1, "?", 4], names="y", opset="opset13", causal="true"
+        )
+    )
     return net
 
 
@@ -170,17 +182,43 @@ def moving_net():
     """The layers whose inputs and attributes differ most from ONNX's."""
     net = Net()
     x = net.parameter("x", ["?", 6, "?", "?"])
-    masks = {"begin_mask": [1, 0, 0], "end_mask": [1, 0, 0], "new_axis_mask": [0], "shrink_axis_mask": [0, 0, 1], "ellipsis_mask": [0]}
+    masks = {
+        "begin_mask": [1, 0, 0],
+        "end_mask": [1, 0, 0],
+        "new_axis_mask": [0, 0, 0],
+        "shrink_axis_mask": [0, 0, 1],
+        "ellipsis_mask": [0, 0, 0],
+    }
     pool = {"kernel": [3, 3], "strides": [2, 2], "pads_begin": [0, 0], "pads_end": [0, 0], "rounding_type": "ceil"}
     resize = {"opset": "opset11", "mode": "nearest", "shape_calculation_mode": "scales"}
     for output in (
-        net.layer("StridedSlice", [x, net.integers(0, 1, -1), net.integers(0, 5, 0), net.integers(1, 2, 1)], ["?", 2, "?"], names="strided", **masks),
+        net.layer(
+            "StridedSlice",
+            [x, net.integers(0, 1, -1), net.integers(0, 5, 0), net.integers(1, 2, 1)],
+            ["?", 2, "?"],
+            names="strided",
+            **masks,
+        ),
         net.layer("Slice", [x, *map(net.integers, (1, 99, 3, 2))], ["?", 6, "?", "?"], names="slice", opset="opset8"),
         net.layer("MaxPool", [x], ["?", 6, "?", "?"], names="pool", **pool),
-        net.layer("Interpolate", [x, net.constant([1], [1.5]), net.integers(3)], ["?", 6, "?", "?"], names="resize", **resize),
+        net.layer(
+            "Interpolate", [x, net.constant([1], [1.5]), net.integers(3)], ["?", 6, "?", "?"], names="resize", **resize
+        ),
         net.layer("Reshape", [x, net.integers(0, 2, -1)], ["?", 2, "?"], names="reshape", special_zero="true"),
-        net.layer("Pad", [x, net.integers(0, 0, 1, 2), net.integers(0, 0, 3, 4)], ["?", 6, "?", "?"], names="pad", pad_mode="edge"),
-        net.layer("GroupConvolutionBackpropData", [x, net.constant([2, 3, 5, 3, 3])], ["?", 10, "?", "?"], names="backprop", **{**WINDOW, "strides": [2, 2]}),
+        net.layer(
+            "Pad",
+            [x, net.integers(0, 0, 1, 2), net.integers(0, 0, 3, 4)],
+            ["?", 6, "?", "?"],
+            names="pad",
+            pad_mode="edge",
+        ),
+        net.layer(
+            "GroupConvolutionBackpropData",
+            [x, net.constant([2, 3, 5, 3, 3])],
+            ["?", 10, "?", "?"],
+            names="backprop",
+            **{**WINDOW, "strides": [2, 2]},
+        ),
     ):
         net.result(output)
     return net

@@ -31,7 +31,8 @@ class Runtime:
         """Calls a function whose last argument receives the result."""
         status = getattr(self.library, function)(*arguments, ctypes.byref(result))
         if status != 0:
-            raise RuntimeError(f"{function} gave status {status}")
+            self.library.ov_get_last_err_msg.restype = ctypes.c_char_p
+            raise RuntimeError(f"{function}: {self.library.ov_get_last_err_msg().decode()}")
         return result
 
     def read_model(self, path: Path) -> ctypes.c_void_p:
