@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import seeds
+import text_seeds
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("ONNXLENS_FUZZ_BUILD", ROOT / "build-fuzz"))
@@ -39,6 +40,10 @@ ENVIRONMENT = {
     "UBSAN_OPTIONS": "print_stacktrace=1",
     "LLVM_PROFILE_FILE": "/dev/null",
 }
+
+
+def seeds_of(target: str) -> Path:
+    return WORK / target / "seeds" if target in text_seeds.BY_TARGET else SEEDS
 
 
 def start(target: str, *arguments: object, **environment: str) -> subprocess.Popen[bytes]:
@@ -72,7 +77,7 @@ def totals_of(target: str) -> dict[str, float]:
 
 def campaign(target: str, seconds: float) -> bool:
     """Goes on from the corpus of earlier campaigns, and adds to their totals."""
-    process = start(target, WORK / target / "corpus", SEEDS, FINDINGS)
+    process = start(target, WORK / target / "corpus", seeds_of(target), FINDINGS)
     spent = 0.0
     while process.poll() is None:
         spent = cpu_seconds(process)
@@ -91,14 +96,14 @@ def campaign(target: str, seconds: float) -> bool:
 def short_round(target: str, runs: int) -> bool:
     """The seeds and the saved findings, then a fixed number of mutations from a fixed seed."""
     with tempfile.TemporaryDirectory() as corpus:
-        return passed(target, start(target, corpus, SEEDS, FINDINGS, "-seed=1", f"-runs={runs}"))
+        return passed(target, start(target, corpus, seeds_of(target), FINDINGS, "-seed=1", f"-runs={runs}"))
 
 
 def measure_lines(targets: list[str]) -> dict[str, tuple[int, int]]:
     """For each file, the lines that the corpora reach and all its lines. The mutator does not run, so adds none."""
     profiles = [WORK / target / "profile" for target in targets]
     for target, profile in zip(targets, profiles, strict=True):
-        inputs = [WORK / target / "corpus", SEEDS, FINDINGS]
+        inputs = [WORK / target / "corpus", seeds_of(target), FINDINGS]
         passed(target, start(target, *inputs, "-runs=0", LLVM_PROFILE_FILE=str(profile)))
     subprocess.run(["llvm-profdata-16", "merge", "-sparse", *profiles, "-o", WORK / "profile"], check=True)
     # The archives hold the code that no target links, which counts as not reached.
@@ -144,6 +149,8 @@ def main() -> int:
     if unknown := set(targets) - set(TARGETS):
         parser.error(f"there is no target {', '.join(sorted(unknown))}")
     seeds.save(SEEDS)
+    for target in text_seeds.BY_TARGET:
+        text_seeds.save(target, seeds_of(target))
     if options.runs is not None:
         verdicts = [short_round(target, options.runs) for target in targets]
     else:

@@ -2,7 +2,7 @@
 
 #include "dialect.hpp"
 #include "onnx/check/kinds.hpp"
-#include "openvino/kinds.hpp"
+#include "openvino/check/kinds.hpp"
 
 namespace onnxlens::analysis {
 

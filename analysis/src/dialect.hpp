@@ -39,6 +39,8 @@ struct Dialect {
   schema::BodyLinks (*body_links)(const schema::Model& model, GraphId body);
   /// The module of the source framework that a node is said to come from; else empty.
   std::string_view (*stated_module)(const schema::Node& node);
+  /// What converters add to the name of a node that they split; it is no level of a module's path.
+  std::string_view split_tail;
 };
 
 namespace onnx {

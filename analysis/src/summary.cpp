@@ -97,6 +97,7 @@ FileState state_after(ErrorKind kind) {
 void look_for_files(const schema::Model& model, std::span<ExternalFileUse> files) {
   constexpr std::size_t most_looks = 20'000;  // Each takes a dozen system calls.
   for (ExternalFileUse& file : files.first(std::min(files.size(), most_looks))) {
+    file.bytes = std::min(file.bytes, file.end);  // Tensors may share their bytes.
     const Result<std::uint64_t> found = model.external_files().length({file.location, 0, file.end});
     file.state = found ? FileState::present : state_after(found.error().kind);
     if (!found) file.problem = found.error().message();

@@ -225,3 +225,15 @@ def test_a_faithful_conversion(onnxlens, tmp_path, save):
 def test_a_conversion_that_changed_the_model(onnxlens, tmp_path, save, source, shape, change):
     report = onnxlens.json("diff", save(source), ir.convolution_net(shape).save(tmp_path), code=1)
     assert change in [(each["kind"], each["action"]) for each in report["changes"]]
+
+
+def test_layers_with_state_of_their_own_fold_into_one(onnxlens, tmp_path):
+    net, shape = ir.Net(), [1, "?", 4]
+    x = net.parameter("x", shape)
+    for layer in range(40):
+        past = net.layer("ReadValue", [], shape, variable_id=f"past.{layer}")
+        joined = net.layer("Concat", [past, net.layer("MatMul", [x, net.constant([4, 4])], shape)], shape, axis=1)
+        net.layer("Assign", [joined], shape, variable_id=f"past.{layer}")
+        x = net.layer("Add", [x, net.layer("ScaledDotProductAttention", [x, joined, joined], shape)], shape)
+    net.result(x)
+    assert max(box["repeat"] for box in onnxlens.json("draw", net.save(tmp_path))["boxes"]) == 40

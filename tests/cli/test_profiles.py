@@ -73,6 +73,7 @@ def trtexec(*rows):
         COUNTERS.encode(),
         b"\xef\xbb\xbf" + COUNTERS.replace("\n", "\r\n").encode(),
         COUNTERS.replace(";", ",").encode(),
+        (COUNTERS + "Total;;;;3.5;3.5\n").encode(),
         COUNTERS.replace(".", ",").encode(),
         COUNTERS.replace(";", "\t").encode("utf-16"),
         ("Run of Monday;;;\n;;;\n" + COUNTERS.replace("EXEC", "Status.EXEC").replace(";\n", "\n")).encode(),
@@ -80,7 +81,7 @@ def trtexec(*rows):
             ",".join(f'"{cell}"' for cell in line.split(";")) for line in COUNTERS.replace(".", ",").splitlines()
         ).encode(),
     ],
-    ids=["plain", "bom-crlf", "commas", "decimal-commas", "unicode-text", "title-python", "quoted"],
+    ids=["plain", "bom-crlf", "commas", "second-total", "decimal-commas", "unicode-text", "title-python", "quoted"],
 )
 def test_counters_however_they_are_saved(cost, net, text):
     report = cost(net, text)

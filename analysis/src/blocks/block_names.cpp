@@ -10,7 +10,7 @@ namespace onnxlens::analysis {
 namespace {
 
 // In the order of Idiom. A block without a name here is named by its module or its operators.
-constexpr std::array<std::string_view, 26> idiom_names{"",
+constexpr std::array<std::string_view, 27> idiom_names{"",
                                                        "Linear",
                                                        "Embedding",
                                                        "LayerNorm",
@@ -43,6 +43,8 @@ std::string_view operator_label(const Blocks& blocks, const Block& block) {
   const std::string_view name =
       blocks.network().model().op(blocks.network().graph()[block.lead].node).name.substr(0, 80);
   switch (block.role) {
+    case Role::convolution: return name.ends_with("Convolution") ? "Conv" : name;
+    case Role::transposed_convolution: return name.ends_with("BackpropData") ? "ConvTranspose" : name;
     case Role::batch_norm: return "BatchNorm";
     case Role::layer_norm: return "LayerNorm";
     case Role::rms_norm: return "RMSNorm";
@@ -86,7 +88,9 @@ void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallie
   const bool is_named = !idiom_names[static_cast<std::size_t>(block.idiom)].empty() && block.idiom != Idiom::residual &&
                         block.idiom != Idiom::stem && block.idiom < Idiom::pre_processing;
   if (!is_named && !block.children.empty()) {
+    const bool is_convolution = block.kind == BlockKind::fused && family_of(block.role) == Family::convolution;
     for (const BlockId child : block.children) {
+      if (is_convolution && family_of(blocks[child].role) == Family::arithmetic) continue;  // Its bias.
       tally_contents(blocks, child, tallies);
       if (block.kind == BlockKind::repeat) break;
     }

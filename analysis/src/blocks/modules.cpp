@@ -24,6 +24,7 @@ std::string_view module_of(const schema::Model& model, NodeId node) {
   if (name.find('/') == std::string_view::npos && !text.outputs.empty() && !exists(model.op(node).function))
     name = text.outputs[0].substr(0, longest);
   name = name.substr(0, name.find(';'));
+  if (const std::string_view tail = dialect_of(model).split_tail; name.ends_with(tail)) name.remove_suffix(tail.size());
   if (name.starts_with('/')) name.remove_prefix(1);
   const std::size_t slash = name.rfind('/');
   return slash == std::string_view::npos ? std::string_view{} : name.substr(0, slash);

@@ -45,7 +45,9 @@ std::uint64_t signature_of(const Network& network, VertexId vertex) {
   const bool is_open_call = graph[vertex].role == Role::call && !graph.scopes_in(vertex).empty();
   std::uint64_t hash = hash_mix(0, is_open_call ? ~std::uint64_t{0} : to_index(model.operator_id(node)));
   std::uint64_t attributes = 0;  // A sum, since their order means nothing.
-  for (const AttributeId id : model.attributes(node)) attributes += attribute_hash(model, model.attribute(id));
+  // Each copy of a layer has its own state, under its own name.
+  for (const AttributeId id : graph[vertex].role == Role::state ? IdRange<AttributeId>{} : model.attributes(node))
+    attributes += attribute_hash(model, model.attribute(id));
   hash = hash_mix(hash_mix(hash, attributes), graph.marks(vertex).empty() ? 0 : 1);
 
   const std::span<const ValueId> inputs = model.wiring().inputs(node);

@@ -53,6 +53,7 @@ constexpr Dialect dialect{
         },
     .body_links = body_links,
     .stated_module = module_in_metadata,
+    .split_tail = {},
 };
 
 }  // namespace onnxlens::analysis::onnx

@@ -48,6 +48,7 @@ constexpr Dialect dialect{
         },
     .body_links = [](const schema::Model& model, GraphId body) { return *model.source().body_links(body); },
     .stated_module = module_in_name,
+    .split_tail = "/WithoutBiases",
 };
 
 }  // namespace onnxlens::analysis::openvino

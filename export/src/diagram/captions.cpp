@@ -106,6 +106,9 @@ std::string operand_text(const Network& network, VertexId vertex, std::size_t po
   }
   if (!fact.shape.is_constant() || fact.shape.empty()) return {};
   const std::string_view word = weight_word(at.role, port);
+  // The shape of a short list of numbers that were not read would pass for one of them.
+  const std::int64_t count = fact.shape.product().constant_or(0);
+  if (word == "constant" && (count == 1 || (fact.shape.size() == 1 && count <= 8 && is_integer(fact.type)))) return {};
   const bool is_bias = word == "weight" && port == 2 && fact.shape.size() == 1 && at.role != Role::recurrent;
   const std::string_view said = is_bias ? "bias" : word == last_word ? "" : word;
   last_word = word;

@@ -162,6 +162,7 @@ class CountersReader {
       return fault(
           concat('"', cell(columns_.time).substr(0, 40), "\" under realTime (ms) is not a time, such as 0.25"));
     if (letters_of(cell(columns_.name)) == "total" && cell(columns_.type).empty()) return take_total(*ms);
+    if (cell(columns_.name).empty() && *ms > 0) return fault("has a time, but no layerName");
     sums_.add(cell(columns_.name), cell(columns_.type), cell(columns_.kernel), *ms);
     run_ms_ += *ms;
     ++run_rows_;
@@ -170,6 +171,7 @@ class CountersReader {
 
   /// The total guards against numbers that a spreadsheet took for thousands, and rows that were filtered out.
   Status take_total(double total) {
+    if (!in_run()) return done;  // A spreadsheet's own sum, under the report's.
     const double rounding = 0.0005 * static_cast<double>(run_rows_ + 1) + 1e-5 * total;
     if (run_ms_ > total + rounding)
       return fault(concat("the total is ", total, " ms, but the rows above add up to ", static_cast<float>(run_ms_),

@@ -17,14 +17,13 @@ namespace {
 /// The members of one object that any kind of profile needs, as text.
 struct JsonRecord {
   std::string name, op, kernel;
-  std::string category, duration, start, thread;  // ONNX Runtime
-  std::string count, average_ms;                  // trtexec
-  std::string real_time, total_real_time;         // benchmark_app
+  std::string duration, start, thread;     // ONNX Runtime
+  std::string count, average_ms;           // trtexec
+  std::string real_time, total_real_time;  // benchmark_app
 };
 
-constexpr std::array<std::pair<std::string_view, std::string JsonRecord::*>, 13> record_keys{{
+constexpr std::array<std::pair<std::string_view, std::string JsonRecord::*>, 12> record_keys{{
     {"name", &JsonRecord::name},
-    {"cat", &JsonRecord::category},
     {"dur", &JsonRecord::duration},
     {"ts", &JsonRecord::start},
     {"tid", &JsonRecord::thread},
@@ -43,12 +42,12 @@ class RecordSums {
   Status take(const JsonRecord& record) {
     constexpr std::string_view kernel_suffix = "_kernel_time";
     const std::string_view name = record.name;
-    if (record.category == "Node" && name.ends_with(kernel_suffix))
+    if (!record.duration.empty() && name.ends_with(kernel_suffix))
       return add(ProfileKind::onnx_runtime, record, name.substr(0, name.size() - kernel_suffix.size()),
                  record.duration);
     if (!record.average_ms.empty()) return add(ProfileKind::tensorrt, record, name, record.average_ms);
     if (!record.real_time.empty()) return add(ProfileKind::openvino_counters, record, name, record.real_time);
-    if ((record.category == "Session" && name == "model_run") || !record.total_real_time.empty()) ++runs_;
+    if (name == "model_run" || !record.total_real_time.empty()) ++runs_;
     if (!record.count.empty()) stated_runs_ = wire::parse_number<std::uint64_t>(record.count).value_or(0);
     return done;
   }

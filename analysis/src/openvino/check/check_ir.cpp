@@ -3,10 +3,10 @@
 #include <onnxlens/wire/hash.hpp>
 #include <unordered_set>
 
-#include "../collector.hpp"
-#include "../onnx/check/kinds.hpp"
+#include "../../collector.hpp"
+#include "../../onnx/check/kinds.hpp"
+#include "../parts.hpp"
 #include "kinds.hpp"
-#include "parts.hpp"
 
 namespace onnxlens::analysis::openvino {
 namespace {
