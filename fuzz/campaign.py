@@ -29,6 +29,7 @@ AREAS = ["wire/", "schema/", "analysis/", "edit/", "export/"]
 FLAGS = [
     "-max_len=8000",
     "-entropic=0",
+    "-detect_leaks=0",  # They are looked for once, at the end.
     "-print_funcs=0",
     "-timeout=60",
     "-rss_limit_mb=2048",

@@ -111,18 +111,21 @@ Result<Sizes> bound_sizes(const ShapeOptions& options, const std::vector<Input>&
     if (input.binding != nullptr) sizes.emplace(name, input.binding->sizes[axis]);
   });
   const Sizes from_shapes = sizes;
+  if (options.dims.empty()) return sizes;
+
+  std::vector<std::string> names;
+  std::unordered_map<std::string, std::string, wire::TextHash> meanings;  // By a symbol's name, and by its axes.
+  for_each_dynamic(inputs, [&](const Input& input, std::size_t axis, const std::string& name) {
+    if (meanings.insert_or_assign(name, name).second) names.push_back(name);
+    meanings[axis_name(input, axis)] = name;
+  });
   for (const DimBinding& binding : options.dims) {
-    std::vector<std::string> names;
-    std::unordered_set<std::string, wire::TextHash> seen;
-    std::optional<std::string> meant;
-    for_each_dynamic(inputs, [&](const Input& input, std::size_t axis, const std::string& name) {
-      if (binding.name == name || binding.name == axis_name(input, axis)) meant = name;
-      if (seen.insert(name).second) names.push_back(name);
-    });
-    if (!meant) return names_nothing(binding.name, "dynamic dimension", std::move(names));
-    if (const auto other = from_shapes.find(*meant); other != from_shapes.end() && other->second != binding.size)
-      return Error{ErrorKind::usage, concat(*meant, " is given as both ", other->second, " and ", binding.size)};
-    sizes[*meant] = binding.size;
+    const auto found = meanings.find(binding.name);
+    if (found == meanings.end()) return names_nothing(binding.name, "dynamic dimension", std::move(names));
+    const std::string& meant = found->second;
+    if (const auto other = from_shapes.find(meant); other != from_shapes.end() && other->second != binding.size)
+      return Error{ErrorKind::usage, concat(meant, " is given as both ", other->second, " and ", binding.size)};
+    sizes[meant] = binding.size;
   }
   return sizes;
 }

@@ -150,7 +150,7 @@ std::string shape_caption(const Fact& fact, std::size_t width) {
   for (;;) {
     std::string text = printable(to_string(analysis::DimList{dims}));
     if (display_width(text) <= width) return text;
-    if (2 * dims.size() > width + 1) return shortened(text, width);  // Not even a row of `?` would fit.
+    if (dims.size() > most_listed) return shortened(text, width);  // Each round writes them all again.
     const auto longest = std::ranges::max_element(
         dims, {}, [](analysis::Dim dim) { return dim.is_symbolic() ? to_string(dim).size() : 0; });
     if (!longest->is_symbolic()) return shortened(text, width);
