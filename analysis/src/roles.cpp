@@ -10,7 +10,7 @@ Role role_of(const schema::Operator& op) { return exists(op.function) ? Role::ca
 Family family_of(Role role) {
   const auto within = [role](Role first, Role last) { return first <= role && role <= last; };
   if (within(Role::convolution, Role::transposed_convolution)) return Family::convolution;
-  if (role == Role::matrix_product || within(Role::experts, Role::classical)) return Family::linear;
+  if (role == Role::matrix_product || role == Role::experts) return Family::linear;
   if (within(Role::attention, Role::rotary)) return Family::attention;
   if (role == Role::recurrent) return Family::recurrent;
   if (role == Role::embed_norm) return Family::embedding;

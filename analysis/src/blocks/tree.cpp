@@ -56,15 +56,18 @@ void BlockTree::add_leaf(VertexId vertex, std::uint64_t distinction) {
   const std::uint64_t signature = wire::hash_mix(blocks::signature_of(network(), vertex), distinction);
   blocks_.signatures_[vertex] = signature;
   blocks_.modules_[vertex] = blocks::module_of(network().model(), graph()[vertex].node);
-  blocks_.leaves_[vertex] = blocks_.blocks_.add({.idiom = is_table ? Idiom::embedding : Idiom::none,
-                                                 .role = role,
-                                                 .is_plumbing = !is_table && only_moves(network(), vertex),
-                                                 .lead = vertex,
-                                                 .last = vertex,
-                                                 .operators = 1,
-                                                 .layers = is_table || is_layer(role) ? 1U : 0U,
-                                                 .work = network().work(vertex),
-                                                 .likeness = wire::hash_mix(0, static_cast<std::uint64_t>(role))});
+  blocks_.leaves_[vertex] =
+      blocks_.blocks_.add({.idiom = is_table ? Idiom::embedding : Idiom::none,
+                           .role = role,
+                           .is_plumbing = !is_table && only_moves(network(), vertex),
+                           .lead = vertex,
+                           .last = vertex,
+                           .operators = 1,
+                           .layers = is_table || is_layer(role) ? 1U : 0U,
+                           .work = network().work(vertex),
+                           .likeness = wire::hash_mix(
+                               role == Role::other ? to_index(network().model().operator_id(graph()[vertex].node)) : 0,
+                               static_cast<std::uint64_t>(role))});
   notes_.push_back({.hash = signature, .enlarges = role == Role::resize || role == Role::transposed_convolution});
 }
 

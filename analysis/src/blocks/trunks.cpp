@@ -43,6 +43,8 @@ class TrunkFinder {
     std::uint32_t steps = 0;   // The same in units.
     std::uint32_t height = 0;  // The most layers on a path from here, this one included.
     std::uint32_t reads = 0;
+    std::uint32_t readers = 0;
+    bool is_shared_later = false;      // It or a cheap unit after it has several readers.
     std::uint32_t join = Units::none;  // The first unit from here on that reads several values.
   };
 
@@ -86,11 +88,13 @@ class TrunkFinder {
       Unit& to = units_[link.to];
       to.level = std::max(to.level, units_[link.from].level + layers(link.to));
       ++to.reads;
+      ++units_[link.from].readers;
     }
     for (std::uint32_t unit = 0; unit < units_.size(); ++unit) units_[unit].join = unit;
     for (auto link = edges_.rbegin(); link != edges_.rend(); ++link) {
       Unit& from = units_[link->from];
       from.height = std::max(from.height, units_[link->to].height + layers(link->from));
+      from.is_shared_later |= from.readers > 2 || (units_[link->to].level == 0 && units_[link->to].is_shared_later);
       if (from.reads < 2) from.join = units_[link->to].join;
     }
   }
@@ -110,6 +114,12 @@ class TrunkFinder {
       first = end;
     }
     const bool is_only_shared = std::ranges::all_of(classes, [](const auto& each) { return each.second >= 2; });
+    // If it goes on to be shared further down, as a mask for the encoder and one for the decoder, that is the place to
+    // cut.
+    const auto is_cheap_start = [&](const Link& link) {
+      return units_[link.to].level == 0 && units_[link.to].is_shared_later;
+    };
+    if (std::ranges::all_of(links, is_cheap_start)) return;
     for (const auto& [members, depths] : classes) {
       if (depths < 3 && !is_only_shared) continue;
       // A concatenation that collects earlier results goes on from the latest of them.

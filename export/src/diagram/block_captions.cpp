@@ -216,6 +216,13 @@ Box closed_box(const Blocks& blocks, BlockId id) {
     add_line(shape);
     return box;
   }
+  if (block.is_auxiliary) {
+    // These stand beside the figure, where room is short.
+    if (label != analysis::main_operators(blocks, id, 2))
+      add_line(shortened(analysis::main_operators(blocks, id, 2), 30));
+    if (display_width(shape) <= 36) add_line(shape);
+    return box;
+  }
   const bool label_lists_contents = label == analysis::main_operators(blocks, id, 2);
   add_line(phrases({module, label_lists_contents ? counted(block.operators, "operator")
                                                  : shortened(contents_of(blocks, copy), 52)}));

@@ -166,7 +166,8 @@ std::string shape_caption(const Fact& fact, std::size_t width) {
 std::string type_caption(const Fact& fact, std::size_t width) {
   const std::string shape = shape_caption(fact, width - 8);
   return fact.is_tensor() && schema::is_known(fact.type)
-             ? concat(schema::traits(fact.type).dtype, shape.empty() ? "" : " ", shape)
+             ? concat(fact.type == schema::ElementType::string ? "string" : schema::traits(fact.type).dtype,
+                      shape.empty() ? "" : " ", shape)
              : shape;
 }
 

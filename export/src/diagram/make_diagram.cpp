@@ -90,29 +90,35 @@ class DiagramMaker {
     return std::move(best_);
   }
 
-  /// Tries with less room each time that the layout turns out larger than was guessed.
+  [[nodiscard]] std::ptrdiff_t end_boxes() const {
+    return std::ranges::count_if(best_.boxes, [](const Box& box) { return !box.tensors.empty(); });
+  }
+
+  /// Shows less each time that the layout turns out larger than was guessed.
   Result<bool> fill_page(const Blocks& blocks, const BlockSet& forced, const BlockSet& shut, Folding folding) {
-    constexpr int tries = 6;
     ExtentGuesser guesser{blocks, options_.layout.direction};
     // Inputs, outputs, the title and the legend take the rest.
-    Extent room{page.length - 220, page.breadth - 100, page.boxes - 6};
-    std::optional<BlockSet> last;
-    for (int turn = 1; turn <= tries; ++turn) {
-      BlockSet open = choose_open(blocks, guesser, turn < tries ? room : Extent{}, forced, shut);
-      if (open == last) break;
-      best_ = titled(draw_blocks(blocks, selection_, open, folding));
+    Extent room{page.length - 200, page.breadth - 100, page.boxes - 6};
+    Choice choice = choose_open(blocks, guesser, room, forced, shut);
+    Towers towers = Towers::side_by_side;
+    for (std::size_t turn = 1;; ++turn) {
+      best_ = titled(draw_blocks(blocks, selection_, choice.all(), folding, towers));
       const Result<Extent> real = measure(best_, options_.layout);
       if (!real) return real.error();
       if (fits(*real)) return true;
-      const Extent guess = guesser.guess(open);
-      if (real->length > page.length)
-        room.length = std::min(room.length, guess.length) * page.length / real->length - 10 * turn;
-      if (real->breadth > page.breadth)
-        room.breadth = std::min(room.breadth, guess.breadth) * page.breadth / real->breadth - 10 * turn;
-      if (real->boxes > page.boxes) room.boxes = guess.boxes - std::min(guess.boxes, real->boxes - page.boxes);
-      last = std::move(open);
+      if (real->breadth > page.breadth && towers == Towers::side_by_side) {
+        towers = Towers::in_a_row;
+      } else if (real->length <= page.length && folding != Folding::all && end_boxes() > 10) {
+        folding = folding == Folding::by_name ? Folding::by_neighbours : Folding::all;
+      } else if (choice.wanted.empty()) {
+        return false;
+      } else if (real->length > page.length && turn <= 3) {
+        room.length = guesser.guess(choice.all()).length - (real->length - page.length) - 10;
+        choice = choose_open(blocks, guesser, room, forced, shut);
+      } else {
+        choice.wanted.resize(choice.wanted.size() - std::min(choice.wanted.size(), 1 + turn * turn / 8));
+      }
     }
-    return false;
   }
 
   const Network& network_;

@@ -16,11 +16,12 @@ class BlockDrawer {
   BlockDrawer(const Blocks& blocks, const Selection& selection, const BlockSet& open)
       : blocks_(blocks), open_(open), sketch_(blocks.network(), selection) {}
 
-  Diagram draw(Folding folding) {
+  Diagram draw(Folding folding, Towers towers) {
     for (const BlockId id : blocks_[blocks_.root()].children) add(id, no<BoxId>, false);
     std::vector<Link> links = sketch_.links();
     add_ends(sketch_, links, folding);
-    const std::vector<std::size_t> shared = add_edges(sketch_, links, false);
+    std::vector<std::size_t> shared = add_edges(sketch_, links, false);
+    if (towers == Towers::in_a_row) shared.clear();
     sketch_.list_nodes();
     Diagram& diagram = sketch_.diagram();
     const auto is_aside = [&](const Edge& edge) {
@@ -82,8 +83,9 @@ std::span<const BlockId> shown_inside(const Blocks& blocks, BlockId id) {
              : children.first(1);
 }
 
-Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding) {
-  return BlockDrawer{blocks, selection, open}.draw(folding);
+Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding,
+                    Towers towers) {
+  return BlockDrawer{blocks, selection, open}.draw(folding, towers);
 }
 
 }  // namespace onnxlens::exporter::drawing

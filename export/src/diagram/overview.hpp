@@ -16,7 +16,11 @@ using BlockSet = std::unordered_set<BlockId>;
 /// What an open block shows: its children, or for a repeat those of its first copy. Empty if it cannot open.
 std::span<const BlockId> shown_inside(const Blocks& blocks, BlockId id);
 
+/// Where a stack goes whose output every copy in a ×N frame reads, such as an encoder.
+enum class Towers : std::uint8_t { side_by_side, in_a_row };
+
 /// A box for each closed block whose parents are all open, and frames for the open ones.
-Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding);
+Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding,
+                    Towers towers = Towers::side_by_side);
 
 }  // namespace onnxlens::exporter::drawing

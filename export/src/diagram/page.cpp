@@ -19,7 +19,8 @@ class Chooser {
   Chooser(const Blocks& blocks, ExtentGuesser& guesser, BlockSet open, const BlockSet& shut)
       : blocks_(blocks), whole_(blocks[blocks.root()]), guesser_(guesser), open_(std::move(open)), shut_(shut) {}
 
-  BlockSet choose(const Extent& room) {
+  Choice choose(const Extent& room) {
+    Choice choice{open_, {}};
     find_sample();
     offer_inside({blocks_.root()});
     for (int turn = 0; turn < 400 && !candidates_.empty(); ++turn) {
@@ -32,13 +33,15 @@ class Chooser {
       if (!is_needed && !wants_more && priority(candidate) < least_priority) break;
       open_.insert(candidate.id);
       if (is_needed || fits(guesser_.guess(open_), room)) {
+        if (is_needed) choice.needed.insert(candidate.id);
+        if (!is_needed) choice.wanted.push_back(candidate.id);
         ++times_shown_[copy_of(candidate.id).likeness];
         offer_inside(candidate);
       } else {
         open_.erase(candidate.id);
       }
     }
-    return std::move(open_);
+    return choice;
   }
 
  private:
@@ -75,7 +78,8 @@ class Chooser {
       for (const BlockId child : shown_inside(blocks_, id)) {
         if (shut_.contains(child) || blocks_[child].kind == BlockKind::fused) continue;
         if (!is_building_block(child)) {
-          self(self, child);
+          // Through a long list, a sample would take the page from the outline.
+          if (shown_inside(blocks_, child).size() <= 8) self(self, child);
           continue;
         }
         Kind& kind = kinds[copy_of(child).likeness];
@@ -134,9 +138,10 @@ class Chooser {
     if (is_outline)
       return (1 + share(candidate)) / candidate.depth / std::sqrt(static_cast<double>(copy.children.size()));
     const auto seen = times_shown_.find(copy.likeness);
+    if (copy.idiom == Idiom::transformer_layer && seen == times_shown_.end()) return 0.2 + share(candidate);
     const double novelty = seen == times_shown_.end() ? 1 : 0.1 / seen->second;
     const double size = static_cast<double>(shown_inside(blocks_, candidate.id).size());
-    return share(candidate) * novelty * (copy.layers == 0 ? 0.05 : 1) * std::pow(0.6, candidate.depth) /
+    return share(candidate) * novelty * (copy.layers == 0 ? 0.02 : 1) * std::pow(0.6, candidate.depth) /
            std::sqrt(size);
   }
 
@@ -163,8 +168,8 @@ Result<Extent> measure(const Diagram& diagram, const LayoutOptions& options) {
                                               : Extent{size.width, size.height, boxes};
 }
 
-BlockSet choose_open(const Blocks& blocks, ExtentGuesser& guesser, const Extent& room, BlockSet open,
-                     const BlockSet& shut) {
+Choice choose_open(const Blocks& blocks, ExtentGuesser& guesser, const Extent& room, BlockSet open,
+                   const BlockSet& shut) {
   return Chooser{blocks, guesser, std::move(open), shut}.choose(room);
 }
 

@@ -78,6 +78,15 @@ void branch(Op& op) {
   }
 }
 
+/// A body may take an optional and give back what it holds.
+bool unwraps(const Fact& input, const Fact& output) {
+  return input.kind == TypeKind::optional && output.kind != TypeKind::optional && output.kind != TypeKind::unknown;
+}
+
+Fact fed_back(const Fact& input, const Fact& output) {
+  return unwraps(input, output) ? Fact{.kind = TypeKind::optional, .inner = &output, .from_data = true} : output;
+}
+
 /// Runs a body until the `count` inputs from `first` on, which it gives back as its first outputs,
 /// hold in every round. Returns its outputs without what arose from `first_symbol` on.
 FactList settle(Op& op, GraphId body, FactList& inputs, std::size_t first, std::size_t count,
@@ -91,7 +100,8 @@ FactList settle(Op& op, GraphId body, FactList& inputs, std::size_t first, std::
     for (const Fact*& output : outputs) output = op.facts().intern(steady_part(op, *output, first_symbol));
     bool changed = false;
     for (std::size_t at = 0; at < count; ++at) {
-      const Fact* const wider = op.facts().intern(op.facts().either(*inputs[first + at], fact_at(op, outputs, at)));
+      const Fact* const wider = op.facts().intern(
+          op.facts().either(*inputs[first + at], fed_back(*inputs[first + at], fact_at(op, outputs, at))));
       changed |= std::exchange(inputs[first + at], wider) != wider;
     }
     if (!changed || is_last) return outputs;
@@ -133,6 +143,7 @@ void loop(Op& op) {
   for (std::size_t at = 0; at < op.output_count(); ++at) {
     const Fact& last = fact_at(op, outputs, 1 + at);
     op.out(at) = at >= carried ? stacked(op, last, rounds, 0) : at_most(1, rounds) ? last : *inputs[2 + at];
+    if (at < carried && unwraps(op.out(at), last)) op.out(at) = op.facts().either(held_by(op.out(at)), last);
     if (at >= carried || 2 + at >= engine.wiring().inputs(body).size() || 1 + at >= outputs.size()) continue;
     const Fact& before = *engine.fact(engine.wiring().inputs(body)[2 + at]);
     const Fact& after = *engine.fact(engine.wiring().outputs(body)[1 + at]);
