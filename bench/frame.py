@@ -42,6 +42,7 @@ class Job:
     max_mb: float | None = None
     max_ms: float | None = None
     code: int = 0  # The exit code that our command must give.
+    times_itself: bool = False  # As for a peer.
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,13 @@ set(ONNXLENS_GRAPHVIZ "" CACHE PATH "Where Graphviz is installed, if not with th
 find_path(GRAPHVIZ_INCLUDE_DIR gvc.h HINTS ${ONNXLENS_GRAPHVIZ}/include PATH_SUFFIXES graphviz NO_CACHE REQUIRED)
 pkg_check_modules(PANGO REQUIRED pangocairo libpng)
 
-onnxlens_layer(picture FOLDERS src/diagram src/picture LINKS onnxlens::report)
+onnxlens_layer(picture FOLDERS src/diagram src/picture src/page LINKS onnxlens::report)
+
+include(${PROJECT_SOURCE_DIR}/cmake/PageAssets.cmake)
+onnxlens_page_assets(${CMAKE_CURRENT_SOURCE_DIR}/page generated/page_assets.hpp
+                     model state parts dom stretch opening compose colors paint camera minimap
+                     address widgets panel search save view keys main)
+set_source_files_properties(src/page/page.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # Tells the one source that loads a library its path. The path ends in the major version, so it outlasts updates.
 function(onnxlens_loads source)
@@ -27,4 +33,6 @@ endfunction()
 onnxlens_loads(src/picture/layout/graphviz.cpp LIBRARY gvplugin_dot_layout HINTS ${ONNXLENS_GRAPHVIZ}/lib
                HEADERS ${GRAPHVIZ_INCLUDE_DIR})
 onnxlens_loads(src/picture/cairo.cpp LIBRARY pangocairo-1.0 HINTS ${PANGO_LIBRARY_DIRS} HEADERS ${PANGO_INCLUDE_DIRS})
+pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd>=0.9.73)
+onnxlens_loads(src/page/server.cpp LIBRARY microhttpd HINTS ${MICROHTTPD_LIBRARY_DIRS} HEADERS ${MICROHTTPD_INCLUDE_DIRS})
 target_link_libraries(onnxlens_picture PRIVATE ${CMAKE_DL_LIBS})

@@ -51,6 +51,14 @@ find_peers() {
   cp "$root/scripts/peers.txt" "$peers/peers.txt"
 }
 
+# Installs what checks and tests the page's script. Building needs none of it.
+install_page_tools() {
+  command -v npm >/dev/null || fail "The page's checks need Node.js 20 or later, with npm."
+  local folder=$root/export/page
+  [ "$folder/node_modules/.package-lock.json" -nt "$folder/package-lock.json" ] ||
+    npm --prefix "$folder" ci --silent --ignore-scripts >&2
+}
+
 # run_tests FOLDER runs the library's tests and the command's on one build.
 run_tests() {
   # Debian's pytest-3 is bound to the system's Python, which need not be the first on the path.

@@ -6,6 +6,7 @@ namespace onnxlens::cli {
 
 extern const CommandEntry info_command;
 extern const CommandEntry draw_command;
+extern const CommandEntry view_command;
 extern const CommandEntry nodes_command;
 extern const CommandEntry shapes_command;
 extern const CommandEntry cost_command;
@@ -20,8 +21,8 @@ extern const CommandEntry simplify_command;
 
 std::span<const CommandEntry* const> all_commands() {
   static constexpr std::array entries{
-      &info_command, &draw_command, &nodes_command, &shapes_command,  &cost_command,  &weights_command,  &check_command,
-      &lint_command, &diff_command, &edit_command,  &extract_command, &merge_command, &simplify_command,
+      &info_command,  &draw_command, &view_command, &nodes_command, &shapes_command,  &cost_command,  &weights_command,
+      &check_command, &lint_command, &diff_command, &edit_command,  &extract_command, &merge_command, &simplify_command,
   };
   return entries;
 }

@@ -27,8 +27,9 @@ Result<PictureOptions> PictureFlags::options(const std::string& path, const std:
   const std::string extension = path == "-" ? "svg" : path.substr(path.rfind('.') + 1);
   const std::optional<PictureFormat> chosen = picture_format(format.empty() ? extension : format);
   if (!chosen || (format.empty() && extension == path)) {
-    return Error{ErrorKind::usage, concat("cannot tell the format of ", path,
-                                          "; end it in .svg, .png, .pdf, .dot, .mmd or .json, or give --format")};
+    return Error{ErrorKind::usage,
+                 concat("cannot tell the format of ", path,
+                        "; end it in .svg, .png, .pdf, .dot, .mmd, .json or .html, or give --format")};
   }
   PictureOptions options = options_;
   options.format = *chosen;

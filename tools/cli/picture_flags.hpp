@@ -23,6 +23,8 @@ class PictureFlags {
   [[nodiscard]] static Exit write(const schema::Model& model, const std::string& model_path, exporter::Diagram diagram,
                                   const exporter::PictureOptions& options, const std::string& path, Console& console);
 
+  [[nodiscard]] bool names_theme() const { return !theme_.empty(); }
+
   /// Call it before the first layout.
   void guard(const std::string& model_path) const;
 

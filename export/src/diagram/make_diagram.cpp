@@ -2,6 +2,7 @@
 #include <onnxlens/export/make_diagram.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "make.hpp"
 #include "operators.hpp"
 #include "page.hpp"
 #include "selection.hpp"
@@ -54,6 +55,11 @@ class DiagramMaker {
     return overview();
   }
 
+  Result<Outline> outline() {
+    if (const Result<Diagram> drawn = overview(); !drawn) return drawn.error();
+    return Outline{*std::move(blocks_), std::move(open_), folding_, towers_, title_};
+  }
+
  private:
   /// How far the blocks, inputs and outputs are gathered up. Each step is for a model that does not fit with the last.
   struct Coarseness {
@@ -72,17 +78,23 @@ class DiagramMaker {
     return diagram;
   }
 
+  Diagram draw(const BlockSet& open, Folding folding, Towers towers = Towers::side_by_side) {
+    towers_ = towers;
+    open_ = open;
+    folding_ = folding;
+    return titled(draw_blocks(*blocks_, selection_, open, folding, towers));
+  }
+
   Result<Diagram> overview() {
-    std::optional<Blocks> blocks{std::in_place, network_, analysis::BlockOptions{selection_}};
-    const Result<Steering> steering = Steering::resolve(*blocks, options_);
+    blocks_.emplace(network_, analysis::BlockOptions{selection_});
+    const Result<Steering> steering = Steering::resolve(*blocks_, options_);
     if (!steering) return steering.error();
     for (const Coarseness& step : steps) {
       if (&step != steps.data() || !steering->distinctions().empty())
-        blocks.emplace(network_, analysis::BlockOptions{selection_, steering->distinctions(), step.most_children});
-      const BlockSet open = steering->forced_open(*blocks);
-      if (options_.depth || !options_.reveal.empty())
-        return titled(draw_blocks(*blocks, selection_, open, step.folding));
-      const Result<bool> fitted = fill_page(*blocks, open, steering->forced_shut(*blocks), step.folding);
+        blocks_.emplace(network_, analysis::BlockOptions{selection_, steering->distinctions(), step.most_children});
+      const BlockSet open = steering->forced_open(*blocks_);
+      if (options_.depth || !options_.reveal.empty()) return draw(open, step.folding);
+      const Result<bool> fitted = fill_page(*blocks_, open, steering->forced_shut(*blocks_), step.folding);
       if (!fitted) return fitted.error();
       // What the user has opened stays open, even past the page.
       if (*fitted || !options_.expand.empty()) break;
@@ -102,7 +114,7 @@ class DiagramMaker {
     Choice choice = choose_open(blocks, guesser, room, forced, shut);
     Towers towers = Towers::side_by_side;
     for (std::size_t turn = 1;; ++turn) {
-      best_ = titled(draw_blocks(blocks, selection_, choice.all(), folding, towers));
+      best_ = draw(choice.all(), folding, towers);
       const Result<Extent> real = measure(best_, options_.layout);
       if (!real) return real.error();
       if (fits(*real)) return true;
@@ -126,10 +138,18 @@ class DiagramMaker {
   const DiagramOptions& options_;
   std::string title_;
   std::string subtitle_;
+  std::optional<Blocks> blocks_;
+  BlockSet open_;  // Of the last overview that was drawn.
+  Folding folding_ = Folding::none;
+  Towers towers_ = Towers::side_by_side;
   Diagram best_;
 };
 
 }  // namespace
+
+Result<Outline> drawing::outline(const Network& network, const Selection& selection, const DiagramOptions& options) {
+  return DiagramMaker{network, selection, options}.outline();
+}
 
 Result<Diagram> make_diagram(const schema::Model& model, const analysis::Shapes& shapes,
                              const DiagramOptions& options) {

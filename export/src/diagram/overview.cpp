@@ -20,23 +20,9 @@ class BlockDrawer {
     for (const BlockId id : blocks_[blocks_.root()].children) add(id, no<BoxId>, false);
     std::vector<Link> links = sketch_.links();
     add_ends(sketch_, links, folding);
-    std::vector<std::size_t> shared = add_edges(sketch_, links, false);
-    if (towers == Towers::in_a_row) shared.clear();
     sketch_.list_nodes();
-    Diagram& diagram = sketch_.diagram();
-    const auto is_aside = [&](const Edge& edge) {
-      return auxiliary_.contains(edge.from) && !auxiliary_.contains(edge.to);
-    };
-    for (Edge& edge : diagram.edges) {
-      if (is_aside(edge)) edge.kind = EdgeKind::side;
-    }
-    // What every copy reads, such as an encoder's output, is drawn solid but is not the way into the frame.
-    std::vector<EdgeKind> kinds;
-    for (const std::size_t at : shared) kinds.push_back(std::exchange(diagram.edges[at].kind, EdgeKind::side));
-    add_entry_dots(diagram);
-    mark_main_paths(diagram);
-    for (std::size_t at = 0; at < shared.size(); ++at) diagram.edges[shared[at]].kind = kinds[at];
-    return std::move(diagram);
+    connect_boxes(sketch_, links, auxiliary_, false, towers);
+    return std::move(sketch_.diagram());
   }
 
  private:
@@ -73,6 +59,23 @@ class BlockDrawer {
 };
 
 }  // namespace
+
+void connect_boxes(Sketch& sketch, std::span<const Link> links, const std::unordered_set<BoxId>& auxiliary,
+                   bool with_shapes, Towers towers) {
+  std::vector<std::size_t> shared = add_edges(sketch, links, with_shapes);
+  if (towers == Towers::in_a_row) shared.clear();
+  Diagram& diagram = sketch.diagram();
+  const auto is_aside = [&](const Edge& edge) { return auxiliary.contains(edge.from) && !auxiliary.contains(edge.to); };
+  for (Edge& edge : diagram.edges) {
+    if (is_aside(edge)) edge.kind = EdgeKind::side;
+  }
+  // What every copy reads, such as an encoder's output, is drawn solid but is not the way into the frame.
+  std::vector<EdgeKind> kinds;
+  for (const std::size_t at : shared) kinds.push_back(std::exchange(diagram.edges[at].kind, EdgeKind::side));
+  add_entry_dots(diagram);
+  mark_main_paths(diagram);
+  for (std::size_t at = 0; at < shared.size(); ++at) diagram.edges[shared[at]].kind = kinds[at];
+}
 
 std::span<const BlockId> shown_inside(const Blocks& blocks, BlockId id) {
   const std::span<const BlockId> children = blocks[id].children;

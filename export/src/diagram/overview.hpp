@@ -19,6 +19,10 @@ std::span<const BlockId> shown_inside(const Blocks& blocks, BlockId id);
 /// Where a stack goes whose output every copy in a ×N frame reads, such as an encoder.
 enum class Towers : std::uint8_t { side_by_side, in_a_row };
 
+/// Adds an edge for each pair of linked boxes, in the order of their first links, and then those to entry dots.
+void connect_boxes(Sketch& sketch, std::span<const Link> links, const std::unordered_set<BoxId>& auxiliary,
+                   bool with_shapes, Towers towers);
+
 /// A box for each closed block whose parents are all open, and frames for the open ones.
 Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding,
                     Towers towers = Towers::side_by_side);

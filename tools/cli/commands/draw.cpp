@@ -1,8 +1,6 @@
-#include "../diagram_flags.hpp"
-#include "../model_flags.hpp"
-#include "../picture_flags.hpp"
-#include "../profile_flag.hpp"
-#include "../shape_flags.hpp"
+#include <strings.h>
+
+#include "../page_flags.hpp"
 
 namespace onnxlens::cli {
 namespace {
@@ -12,14 +10,10 @@ class Draw final : public Command {
   void declare(Flags& flags) override {
     flags.add("MODEL", "", path_, "The model");
     flags.add("-o,--output", "FILE", output_, "Where the picture goes; its extension gives the format");
-    flags.choice("--format", {"svg", "png", "pdf", "dot", "mmd", "json"}, format_,
+    flags.choice("--format", {"svg", "png", "pdf", "dot", "mmd", "json", "html"}, format_,
                  "Whatever the extension; without -o, to standard output");
     flags.add("--json", json_, "The same as --format json");
-    profile_.declare(flags);
-    shapes_.declare(flags);
-    diagram_.declare(flags);
-    picture_.declare(flags);
-    models_.declare(flags);
+    flags_.declare(flags);
   }
 
   Exit run() override {
@@ -29,39 +23,52 @@ class Draw final : public Command {
         return Console{}.fail({ErrorKind::usage, "say where the picture goes, as in `-o model.svg`"});
       output_ = "-";
     }
-    if (const Exit loaded = profile_.load(); loaded != Exit::done) return loaded;
-    const Result<exporter::PictureOptions> options = picture_.options(output_, format_, profile_.profile().has_value());
-    if (!options) return Console{}.fail(options.error());
-    picture_.guard(path_);
-    models_.skip_payloads();
-    return models_.with(path_, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
-      const Result<analysis::Shapes> shapes = shapes_.infer(model, {.external_values = false});
-      if (!shapes) return shapes.error();
-      const auto timing = profile_.join(model, *shapes);
-      if (!timing) return timing.error();
-      exporter::DiagramOptions view = diagram_.options(options->layout);
-      view.timing = *timing;
-      Result<exporter::Diagram> diagram = make_diagram(model, *shapes, view);
-      if (!diagram) return diagram.error();
-      return PictureFlags::write(model, path_, *std::move(diagram), *options, output_, console);
-    });
+    if (const Exit prepared = flags_.prepare(path_); prepared != Exit::done) return prepared;
+    return is_page() ? write_page() : write_picture();
   }
 
  private:
+  [[nodiscard]] bool is_page() const {
+    const std::size_t dot = output_.rfind('.');
+    if (!format_.empty() || dot == std::string::npos) return format_ == "html";
+    return ::strcasecmp(&output_[dot], ".html") == 0 || ::strcasecmp(&output_[dot], ".htm") == 0;
+  }
+
+  [[nodiscard]] Exit write_page() const {
+    if (output_ != "-" && wire::is_same_file(output_, path_))
+      return Console{}.fail({ErrorKind::usage, "the page would replace the model"}, output_);
+    return flags_.with_page(path_, "", [&](const std::string& page, Console& console) {
+      const Status written = wire::write_file(output_, page);
+      return written ? Exit::done : console.fail(written.error(), output_ == "-" ? "standard output" : output_);
+    });
+  }
+
+  [[nodiscard]] Exit write_picture() const {
+    if (flags_.statistics) return Console{}.fail({ErrorKind::usage, "--stats is for HTML pages"});
+    const Result<exporter::PictureOptions> options =
+        flags_.picture.options(output_, format_, flags_.profile.profile().has_value());
+    if (!options) return Console{}.fail(options.error());
+    return flags_.models.with(
+        path_, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
+          const Result<analysis::Shapes> shapes = flags_.shapes.infer(model, {.external_values = false});
+          if (!shapes) return shapes.error();
+          const Result<exporter::DiagramOptions> view = flags_.diagram_options(model, *shapes, options->layout);
+          Result<exporter::Diagram> diagram = view ? make_diagram(model, *shapes, *view) : view.error();
+          if (!diagram) return diagram.error();
+          return PictureFlags::write(model, path_, *std::move(diagram), *options, output_, console);
+        });
+  }
+
   std::string path_;
   std::string output_;
   std::string format_;
   bool json_ = false;
-  ProfileFlag profile_;
-  ShapeFlags shapes_;
-  DiagramFlags diagram_;
-  PictureFlags picture_;
-  ModelFlags models_;
+  PageFlags flags_;
 };
 
 }  // namespace
 
-extern const CommandEntry draw_command{"draw", "Draw a model as SVG, PNG, PDF, DOT, Mermaid or JSON",
+extern const CommandEntry draw_command{"draw", "Draw a model as SVG, PNG, PDF, DOT, Mermaid, JSON or HTML",
                                        "onnxlens draw model.onnx -o model.svg", make_command<Draw>};
 
 }  // namespace onnxlens::cli

@@ -227,6 +227,12 @@ void assign_ranks(const Diagram& diagram, std::span<const Index> order, Layers& 
     const Index rank = highest(vertex);
     if (is_exit(vertex) || (bound(above[vertex]) && ranks[vertex] - rank <= longest_pull)) ranks[vertex] = rank;
   }
+  // A dot with lines on one side only is where they cross the border of the picture.
+  const Index last = ranks.empty() ? 0 : std::ranges::max(ranks) + 2;
+  for (const Index vertex : order) {
+    const bool is_dot = layers.vertices[vertex].kind == VertexKind::dot;
+    ranks[vertex] = is_dot && above[vertex].empty() ? 0 : is_dot && below[vertex].empty() ? last : ranks[vertex] + 1;
+  }
   settle_ranks(ranks, layers);
 }
 

@@ -1,0 +1,24 @@
+// All that the reader has chosen.
+import { data } from "./model.js";
+
+export const state = {
+  /** The parts that are open. */
+  open: new Set(data.sheets[0].open),
+  /** For a repeat, the copy that its boxes stand for. @type {Map<number, number>} */
+  copies: new Map(),
+  /** @type {Choice | null} */
+  choice: null,
+  coloring: data.coloring,
+  /** @type {ThemeName} */
+  theme: data.theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"),
+};
+
+/** The parts of the page ask for changes through these, and main.js carries them out. */
+export const actions = {
+  /** Selects something, and opens the blocks around it. @type {(choice: Choice | null) => void} */
+  goTo: () => {},
+  /** @type {(part: number) => void} */
+  toggle: () => {},
+  /** @type {(repeat: number, copy: number) => void} */
+  pickCopy: () => {},
+};

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <onnxlens/export/make_diagram.hpp>
+#include <string>
+
+#include "overview.hpp"
+
+namespace onnxlens::exporter::drawing {
+
+/// The choices that an overview is drawn from.
+struct Outline {
+  Blocks blocks;
+  BlockSet open;
+  Folding folding;
+  Towers towers;
+  std::string title;
+};
+
+Result<Outline> outline(const Network& network, const Selection& selection, const DiagramOptions& options);
+
+}  // namespace onnxlens::exporter::drawing

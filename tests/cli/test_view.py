@@ -1,0 +1,41 @@
+"""`view` and `draw` to HTML, as far as no browser is needed. The rest is in export/page/tests."""
+
+import os
+import socket
+import time
+from pathlib import Path
+
+from places import EXAMPLE
+
+
+def test_the_page_is_the_same_by_extension_and_by_format(onnxlens, tmp_path):
+    onnxlens("draw", EXAMPLE, "-o", tmp_path / "m.HTML")
+    page = onnxlens("draw", EXAMPLE, "--format", "html").raw
+    assert page.startswith(b"<!doctype html>")
+    assert page == (tmp_path / "m.HTML").read_bytes()
+
+
+def test_view_gives_a_private_file_to_the_browser(onnxlens, save, tmp_path):
+    browser = save(b'#!/bin/sh\ncp "$1" "$0.part" && mv "$0.part" "$0.seen"\n', "browser")
+    browser.chmod(0o700)
+    page = Path(onnxlens("view", EXAMPLE, env=os.environ | {"BROWSER": browser, "TMPDIR": tmp_path}).out.strip())
+    assert page.parent == tmp_path.resolve()
+    assert page.stat().st_mode & 0o077 == 0
+    seen, deadline = tmp_path / "browser.seen", time.monotonic() + 30
+    while not seen.exists() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert seen.read_bytes() == page.read_bytes()
+
+
+def test_a_server_that_cannot_start_says_why(onnxlens, save):
+    assert "m.onnx" in onnxlens("view", save(b"\x3a\x7f"), "--port", 0, "--no-browser", code=3).err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "in use" in onnxlens("view", EXAMPLE, "--port", taken.getsockname()[1], "--no-browser", code=3).err
+
+
+def test_flags_that_do_not_fit_are_refused(onnxlens, save):
+    assert "--port" in onnxlens("view", EXAMPLE, "--host", "localhost", code=2).err
+    assert "--direction" in onnxlens("draw", EXAMPLE, "--format", "html", "--direction", "right", code=2).err
+    assert "HTML" in onnxlens("draw", EXAMPLE, "--format", "svg", "--stats", code=2).err
+    model = save(EXAMPLE.read_bytes(), "m.html")
+    assert "replace" in onnxlens("draw", model, "-o", model, code=2).err

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "diagram_flags.hpp"
+#include "model_flags.hpp"
+#include "picture_flags.hpp"
+#include "profile_flag.hpp"
+#include "shape_flags.hpp"
+
+namespace onnxlens::cli {
+
+/// All that `draw` and `view` have in common, and the page that both make of it.
+struct PageFlags {
+  bool statistics = false;
+  ProfileFlag profile;
+  ShapeFlags shapes;
+  DiagramFlags diagram;
+  PictureFlags picture;
+  ModelFlags models;
+
+  void declare(Flags& flags);
+  /// Call it once, before the model at `path` is opened. It reports its own failure.
+  [[nodiscard]] Exit prepare(const std::string& path);
+  [[nodiscard]] Result<exporter::DiagramOptions> diagram_options(const schema::Model& model,
+                                                                 const analysis::Shapes& inferred,
+                                                                 const exporter::LayoutOptions& layout) const;
+  /// Opens the model and gives its page to `use`. It reports any failure.
+  [[nodiscard]] Exit with_page(const std::string& path, const std::string& version,
+                               const std::function<Exit(const std::string& page, Console& console)>& use) const;
+};
+
+}  // namespace onnxlens::cli
