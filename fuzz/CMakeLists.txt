@@ -4,6 +4,8 @@ onnxlens_sources(fuzz_support support)
 target_compile_options(fuzz_support PRIVATE -fno-sanitize=all -fno-profile-instr-generate -fno-coverage-mapping)
 target_include_directories(fuzz_support SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(fuzz_support PUBLIC onnxlens::report onnxlens::builder)
+# An object of its own, so that a target with its own mutation hooks does not link these.
+set_source_files_properties(support/mutator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Each file in targets/ is a program, fuzz_NAME. One that reads another format defines the two mutation
 # hooks itself. The support comes last, so that the linker keeps the instrumented copy of inline code.
