@@ -68,6 +68,7 @@ class GraphIndexer {
     for (const pugi::xml_node layer : pending.element.child("layers").children("layer")) add_layer(layer);
     if (tables_.layers.size() > limits_.max_nodes)
       return refuse(concat("has more than ", limits_.max_nodes, " layers; raise the limit with --max-nodes"));
+    if (refusal_) return;
     for (const pugi::xml_node edge : pending.element.child("edges").children("edge")) add_edge(edge);
 
     const std::size_t first_node = index_.nodes.size();
@@ -94,6 +95,7 @@ class GraphIndexer {
     if (layer.kind == LayerKind::node || !layer.outputs.empty()) return;
     if (layer.kind != LayerKind::result) fault(FaultKind::bad_port, layer, "has no output port");
     tables_.ports.add({{}, id});
+    tables_.sizes.close();
     layer.outputs = {tables_.ports.size() - 1, tables_.ports.size()};
   }
 
@@ -106,10 +108,18 @@ class GraphIndexer {
       const bool is_new = number >= 0 && ids_.add(side, layer_number, number, to_index(id));
       if (!is_new && ids_.layer(layer_number) == layer)
         fault(FaultKind::bad_id, tables_.layers[layer], "has a port without an id of its own");
-      check_rank(std::ranges::distance(element.children("dim").begin(), element.children("dim").end()),
-                 tables_.layers[layer]);
+      if (side == Side::output) read_output(tables_.ports[id]);
+      tables_.sizes.close();
     }
     return {first, tables_.ports.size()};
+  }
+
+  void read_output(Port& port) {
+    const Sizes sizes = port_sizes(port.element);
+    check_rank(sizes.size(), tables_.layers[port.layer]);
+    for (const std::int64_t size : sizes) tables_.sizes.push_back(size);
+    port.type = element_type_of(xml::attribute(port.element, "precision"));
+    port.layout = runtime_info(port.element, "layout", "layout").substr(0, 1000);
   }
 
   void add_edge(pugi::xml_node edge) {

@@ -45,7 +45,8 @@ class ValueNamer {
   }
 
   bool take(PortId port, std::string_view name) {
-    if (name.empty()) return false;
+    // Each edge repeats the name, so a huge one would make a small file slow.
+    if (name.empty() || name.size() > 4 * longest_stem) return false;
     std::uint32_t& owner = taken_.claim(wire::hash_text(seed_, name),
                                         [&](std::uint32_t other) { return tables_.ports[PortId{other}].name == name; });
     if (owner != wire::IdTable::absent) return false;

@@ -14,7 +14,7 @@ void check_port(const Tables& tables, const Port& port, std::vector<Fault>& faul
   if (std::ranges::any_of(sizes, [](std::int64_t size) { return size < -1; }))
     return add_fault(faults, FaultKind::bad_port, layer, "has a port with a dimension that is neither a size nor -1");
   if (sizes.empty() || !exists(port.source)) return;
-  const Sizes fed = port_sizes(tables.ports[port.source].element);
+  const std::span<const std::int64_t> fed = tables.sizes[to_index(port.source)];
   const auto agree = [](std::int64_t a, std::int64_t b) { return a == b || a < 0 || b < 0; };
   if (!fed.empty() && !std::ranges::equal(sizes, fed, agree))
     add_fault(faults, FaultKind::port_mismatch, layer,
@@ -26,7 +26,7 @@ void check_port(const Tables& tables, const Port& port, std::vector<Fault>& faul
 Type PortTypes::operator[](PortId id) const {
   const Port& port = tables_.ports[id];
   const Layer& layer = tables_.layers[port.layer];
-  Type type{TypeKind::tensor, element_type_of(xml::attribute(port.element, "precision"))};
+  Type type{TypeKind::tensor, port.type};
   // A Parameter's own attributes are what OpenVINO reads, and only they hold bounds.
   if (layer.kind == LayerKind::parameter) {
     if (const pugi::xml_attribute stated = layer.data.attribute("element_type"))
@@ -36,10 +36,10 @@ Type PortTypes::operator[](PortId id) const {
       return type;
     }
   }
-  const Sizes sizes = port_sizes(port.element);
+  const std::span<const std::int64_t> sizes = tables_.sizes[to_index(id)];
   if (!port.element || (sizes.empty() && trace(id).lacks_rank)) return type;
   const std::int64_t most = tables_.is_legacy ? trace(id).most_selected : -1;
-  const auto* const selected = std::ranges::find(sizes, most);
+  const std::int64_t* const selected = std::to_address(std::ranges::find(sizes, most));
   type.shape.emplace();
   for (const std::int64_t& size : sizes)
     type.shape->push_back(size < 0 ? Dimension{} : &size == selected ? Dimension{.most = most} : Dimension{size});
@@ -53,7 +53,7 @@ const PortTypes::Trace& PortTypes::trace(PortId id) const {
       const bool loses = loses_rank(layer);
       const std::int64_t most = most_selected(layer);
       for (const PortId port : layer.outputs) {
-        const Sizes sizes = port_sizes(tables_.ports[port].element);
+        const std::span<const std::int64_t> sizes = tables_.sizes[to_index(port)];
         traces_[port] = {loses && sizes.empty(), std::ranges::count(sizes, most) > 0 ? most : -1};
       }
     }
@@ -69,14 +69,14 @@ bool PortTypes::loses_rank(const Layer& layer) const {
   return std::ranges::any_of(layer.inputs, [&](PortId input) {
     const PortId source = tables_.ports[input].source;
     if (!exists(source) || traces_[source].lacks_rank) return true;
-    return !keeps_rank && std::ranges::count(port_sizes(tables_.ports[input].element), -1) > 0;
+    return !keeps_rank && std::ranges::count(tables_.sizes[to_index(source)], -1) > 0;
   });
 }
 
 std::int64_t PortTypes::most_selected(const Layer& layer) const {
   if (layer.type == "NonMaxSuppression" && !layer.outputs.empty() &&
       !wire::lists_word("opset1 opset2 opset3 opset4", xml::attribute(layer.element, "version"))) {
-    const Sizes sizes = port_sizes(tables_.ports[layer.outputs[0]].element);
+    const std::span<const std::int64_t> sizes = tables_.sizes[to_index(layer.outputs[0])];
     return sizes.empty() ? -1 : sizes[0];
   }
   for (const PortId input : layer.inputs) {

@@ -23,10 +23,6 @@ void add_runtime_info(pugi::xml_node element, List& list) {
   }
 }
 
-std::string_view runtime_info(pugi::xml_node element, const char* name, const char* key) {
-  return xml::attribute(element.child("rt_info").find_child_by_attribute("name", name), key);
-}
-
 class IrSource final : public Source {
  public:
   Tables& tables() { return tables_; }
@@ -79,11 +75,10 @@ class IrSource final : public Source {
     const Layer& layer = tables_.layers[own.layer];
     const PortId port = exists(own.source) ? own.source : PortId{to_index(id)};
     Declaration declared{own.name, types_[port], true, {}, {}};
-    const pugi::xml_node element = tables_.ports[port].element;
     const bool is_result = layer.kind == LayerKind::result;
     if (is_result && !layer.inputs.empty())
       declared.layout = runtime_info(tables_.ports[layer.inputs[0]].element, "layout", "layout");
-    if (declared.layout.empty()) declared.layout = runtime_info(element, "layout", "layout");
+    if (declared.layout.empty()) declared.layout = tables_.ports[port].layout;
     if (tables_.is_legacy && (is_result || layer.kind == LayerKind::parameter))
       declared.exchanged_as = legacy_type(declared.type.element, layer.kind);
     return declared;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <limits>
 #include <onnxlens/schema/model.hpp>
+#include <onnxlens/wire/lists.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,6 +39,9 @@ struct Port {
   PortId source = no<PortId>;    ///< For an input, and for a Result's output: the output that feeds it.
   std::string_view name{};       ///< Of an output's value. No other value in the model has it.
   std::string_view all_names{};  ///< A list, as in the attribute `names`.
+  // Of an output. Any number of edges may start there, so its element is read only once.
+  ElementType type = ElementType::undefined;
+  std::string_view layout{};
 };
 
 inline DeclarationId declaration_of(PortId port) { return DeclarationId{to_index(port)}; }
@@ -60,6 +64,7 @@ struct Tables {
   bool is_legacy = false;  ///< Version 10.
   IdVector<LayerId, Layer> layers;
   IdVector<PortId, Port> ports;
+  wire::Lists<std::int64_t> sizes;  ///< For each port, `port_sizes`; none for an input.
   IdVector<NodeId, LayerId> nodes;
   IdVector<AttributeId, Setting> settings;
   IdVector<TensorId, Constant> constants;
@@ -69,6 +74,11 @@ struct Tables {
 
   std::string_view keep(std::string text) { return texts.emplace_back(std::move(text)); }
 };
+
+/// One value of an entry of the element's `<rt_info>`; empty if there is none.
+inline std::string_view runtime_info(pugi::xml_node element, const char* name, const char* key) {
+  return xml::attribute(element.child("rt_info").find_child_by_attribute("name", name), key);
+}
 
 /// Notes a fault, unless there are many already. `predicate` follows the layer's type and name.
 void add_fault(std::vector<Fault>& faults, FaultKind kind, const Layer& layer, const std::string& predicate);

@@ -109,10 +109,20 @@ const std::unordered_map<std::string_view, BoundRule>& rules_by_type() {
   return table;
 }
 
+/// Without the .bin each layer of a model adds unknown sizes, and formulas over them would only grow.
+void forget_formulas_of_unknowns(Op& op, std::size_t output) {
+  const auto is_idle = [](Dim dim) { return dim.kind() != DimKind::symbol && dim.has_symbol(SymbolKind::unknown); };
+  if (std::ranges::none_of(op.out(output).shape, is_idle)) return;
+  Dims dims{op.out(output).shape};
+  std::ranges::replace_if(dims, is_idle, Dim{});
+  op.set(output, dims);
+}
+
 void infer_layer(Op& op) {
   for (std::size_t at = 0; at < op.output_count(); ++at) op.out(at).type = port_of(op, at).type;
   const BoundRule& rule = rules_by_type().at(op.name());
   rule.infer != nullptr ? rule.infer(op, rule.onnx) : rule.onnx(op);
+  for (std::size_t at = 0; at < op.output_count(); ++at) forget_formulas_of_unknowns(op, at);
 }
 
 }  // namespace

@@ -58,9 +58,27 @@ void variadic_split(Op& op, Infer onnx) {
   Restated{op}.number("axis", *axis).inputs({&op.in(0), integer_list(op, lengths)}).apply(onnx);
 }
 
+/// Without the .bin: the only axis of a Gather that leaves the fixed sizes where the port has them.
+std::optional<std::int64_t> axis_by_port(const Op& op) {
+  const DimList data = op.shape(0);
+  if (data.size() == 1) return 0;
+  const DimList port = port_of(op, 0).shape;
+  if (op.integer("batch_dims", 0) != 0 || port.size() + 1 != data.size() + op.shape(1).size()) return std::nullopt;
+  const auto fits = [](Dim size, Dim stated) { return !size.is_constant() || size == stated; };
+  std::optional<std::int64_t> found;
+  for (std::size_t axis = 0; axis < data.size(); ++axis) {
+    const std::size_t after = data.size() - axis - 1;
+    if (!std::ranges::equal(data.first(axis), port.first(axis), fits) ||
+        !std::ranges::equal(data.last(after), port.last(after), fits))
+      continue;
+    if (found) return std::nullopt;
+    found = static_cast<std::int64_t>(axis);
+  }
+  return found;
+}
+
 void gather_layer(Op& op, Infer onnx) {
-  // A list of sizes has only one axis, so it can be picked from without the .bin.
-  const std::optional<std::int64_t> axis = op.shape(0).size() == 1 ? 0 : op.scalar(2).constant();
+  const std::optional<std::int64_t> axis = op.scalar(2).is_constant() ? op.scalar(2).constant() : axis_by_port(op);
   const DimList data = op.shape(0);
   const DimList indices = op.shape(1);
   if (!axis || !data.is_known() || !indices.is_known()) return;
