@@ -58,7 +58,7 @@ export class Opening {
     );
     const isStraight = arriving.length <= 1 && scene.entries.length <= 1 && this.sideways.length === 0;
     const lanesIn = isStraight ? 0 : this.sideways.length + fromAbove.length;
-    const top = lanesIn > 0 ? frameHeading + lanesIn * laneGap : frameHeading - (scene.entries.length > 0 ? 6 : -4);
+    const top = lanesIn > 0 ? frameHeading + lanesIn * laneGap : frameHeading + (scene.entries.length > 0 ? 0 : 4);
     const bottom = scene.exits.length > 0 ? (scene.exits.length + 1) * laneGap : framePadding;
     this.height = Math.max(top + scene.size[1] - 2 * sheetMargin + bottom, closed[3]);
     /** Of the scene, from the frame's corner. @type {Point} */

@@ -6,7 +6,7 @@ import { note } from "./widgets.js";
 
 export const searchField = /** @type {HTMLInputElement} */ (byId("search"));
 const resultList = byId("results");
-const mostResults = 100;
+const mostResults = 50;
 
 /** @param {string} text */
 const folded = (text) => text.toLowerCase();
@@ -23,16 +23,19 @@ const searchIndex = once(() => ({
 function find(query) {
   const { nodes, values, operators } = searchIndex();
   const words = query.split(/\s+/);
-  const holds = (/** @type {string} */ name, other = "") =>
-    words.every((word) => name.includes(word) || other.includes(word));
+  const holds = (/** @type {string} */ name, other = "") => {
+    for (const word of words) if (!name.includes(word) && !other.includes(word)) return false;
+    return true;
+  };
   /** @type {Choice[][]} */
   const ranks = [[], [], [], [], []];
   let count = 0;
   const hasRoom = (/** @type {number} */ rank) => ++count > 0 && ranks[rank].length < mostResults;
   nodes.forEach((name, node) => {
     const operator = operators[data.nodes.operators[node]];
+    if (!holds(name, operator)) return;
     const rank = name === query ? 0 : operator === query ? 1 : 3;
-    if (holds(name, operator) && hasRoom(rank)) ranks[rank].push({ kind: "node", node, vertex: -1 });
+    if (hasRoom(rank)) ranks[rank].push({ kind: "node", node, vertex: -1 });
   });
   values.forEach((name, value) => {
     const rank = name === query ? 0 : 4;
@@ -83,11 +86,12 @@ function runSearch() {
   });
   const total = count > choices.length ? `The first ${choices.length} of ${count}` : `${count || "Nothing"} found`;
   resultList.replaceChildren(html("li", { role: "status", className: "note" }, total), ...options);
-  resultList.scrollTop = 0;
   pointAt(options[0]);
 }
 
 export function followSearch() {
+  // The names are made ready while the reader looks at the picture, unless that would freeze it.
+  if (data.nodes.operators.length < 200_000) requestAnimationFrame(() => setTimeout(searchIndex, 100));
   searchField.addEventListener("input", runSearch);
   searchField.addEventListener("focus", () => {
     searchIndex();

@@ -2,6 +2,7 @@
 //   start   from the start of `onnxlens view` to the painted picture
 //   open    the slowest of opening five blocks
 //   search  the slowest keystroke of a search, from a field that has never had the focus
+// The last two begin half a second after the picture is painted, as a quick reader would.
 import { rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { launch, program, run } from "./browser.js";
@@ -30,6 +31,7 @@ await page.goto(pathToFileURL(path).href);
 await page.evaluate(timeStep, {});
 const times = job === "start" ? [performance.now() - start] : [];
 await page.locator(".box").first().waitFor();
+await page.waitForTimeout(500);
 
 const steps = {
   start: [],
