@@ -1,6 +1,7 @@
 // What makes blocks copies of one another: each vertex has a twin with the same signature, fed in the same way.
 #include <algorithm>
 #include <onnxlens/wire/hash.hpp>
+#include <utility>
 
 #include "tree.hpp"
 
@@ -16,8 +17,9 @@ struct Colouring {
   IdVector<VertexId, std::uint64_t>& colours;
   IdVector<VertexId, std::uint32_t>& stamps;
   std::vector<VertexId> vertices{};
+  std::vector<std::pair<VertexId, std::uint64_t>> entries{};
 
-  /// Leaves `stamp` on the vertices, and returns the sum of their colours.
+  /// Leaves `stamp` on the vertices, and returns a hash that is equal for copies.
   std::uint64_t paint(std::span<const BlockId> copy, std::uint32_t stamp) {
     vertices.clear();
     for (const BlockId block : copy)
@@ -30,6 +32,25 @@ struct Colouring {
         sources += hash_mix(stamps[use.source] == stamp ? colours[use.source] : 0, use.port);
       stamps[vertex] = stamp;
       sum += colours[vertex] = hash_mix(signatures[vertex], sources);
+    }
+    return sum + entry_pattern(stamp);
+  }
+
+  /// Which inputs of the copy come from one source: self-attention and cross-attention differ only in this.
+  std::uint64_t entry_pattern(std::uint32_t stamp) {
+    entries.clear();
+    for (const VertexId vertex : vertices) {
+      for (const Use& use : blocks.network().graph().uses(vertex)) {
+        if (stamps[use.source] != stamp) entries.emplace_back(use.source, hash_mix(colours[vertex], use.port));
+      }
+    }
+    std::ranges::sort(entries);
+    std::uint64_t sum = 0;
+    std::uint64_t readers = 0;
+    for (std::size_t at = 0; at < entries.size(); ++at) {
+      readers += entries[at].second;
+      if (at + 1 == entries.size() || entries[at + 1].first != entries[at].first)
+        sum += hash_mix(1, std::exchange(readers, 0));
     }
     return sum;
   }
