@@ -44,24 +44,32 @@ export const centreOf = ([x, y, width, height]) => [x + width / 2, y + height / 
 export const isNear = (a, b) => Math.abs(a - b) < 0.3;
 
 /**
- * A line of horizontal and vertical stretches, moved to new ends.
+ * A line of horizontal and vertical stretches, with its first point moved. A short first stretch moves along. A long
+ * one could run into a box, so it stays, and the line steps over to it.
+ * @param {Point[]} points
+ * @param {Point} start
+ * @param {number} step How far from the start.
+ * @returns {Point[]}
+ */
+function withStart([first, second, ...rest], start, step) {
+  const across = isNear(first[0], second[0]) ? 0 : 1;
+  if (isNear(start[across], first[across])) return [start, second, ...rest];
+  const along = 1 - across;
+  const length = second[along] - start[along];
+  const at = (/** @type {number} */ offset, /** @type {number} */ distance) =>
+    /** @type {Point} */ (across === 0 ? [offset, distance] : [distance, offset]);
+  if (rest.length > 0 && (across === 1 || Math.abs(length) < 30))
+    return [start, at(start[across], second[along]), ...rest];
+  const turn = start[along] + Math.sign(length) * Math.min(step, Math.abs(length) / 2);
+  return [start, at(start[across], turn), at(first[across], turn), second, ...rest];
+}
+
+/**
  * @param {Point[]} points
  * @param {Point} start
  * @param {Point} end
- * @returns {Point[]}
  */
 export function withEnds(points, start, end) {
-  const axisAt = (/** @type {number} */ at) => (isNear(points[at][0], points[at + 1][0]) ? 0 : 1);
-  const last = points.length - 2;
-  /** @type {Point[]} */
-  const corners = points.length > 2 ? points.slice(1, -1).map(([x, y]) => [x, y]) : [];
-  if (corners.length === 0 && !isNear(start[axisAt(0)], end[axisAt(0)])) {
-    const middle = centreOf([start[0], start[1], end[0] - start[0], end[1] - start[1]]);
-    corners.push([...middle], [...middle]);
-  }
-  if (corners.length > 0) {
-    corners[0][axisAt(0)] = start[axisAt(0)];
-    corners[corners.length - 1][axisAt(last)] = end[axisAt(last)];
-  }
-  return [start, ...corners, end];
+  const staysShortAndStraight = points.length === 2 && isNear(start[0], end[0]) && Math.abs(end[1] - start[1]) < 30;
+  return staysShortAndStraight ? [start, end] : withStart(withStart(points.toReversed(), end, 11).reverse(), start, 5);
 }
