@@ -17,7 +17,7 @@ struct Colouring {
   IdVector<VertexId, std::uint64_t>& colours;
   IdVector<VertexId, std::uint32_t>& stamps;
   std::vector<VertexId> vertices{};
-  std::vector<std::pair<VertexId, std::uint64_t>> entries{};
+  std::vector<std::pair<std::pair<VertexId, ValueId>, std::uint64_t>> entries{};
 
   /// Leaves `stamp` on the vertices, and returns a hash that is equal for copies.
   std::uint64_t paint(std::span<const BlockId> copy, std::uint32_t stamp) {
@@ -36,12 +36,13 @@ struct Colouring {
     return sum + entry_pattern(stamp);
   }
 
-  /// Which inputs of the copy come from one source: self-attention and cross-attention differ only in this.
+  /// Which inputs of the copy are one value: self-attention and cross-attention differ only in this.
   std::uint64_t entry_pattern(std::uint32_t stamp) {
     entries.clear();
     for (const VertexId vertex : vertices) {
       for (const Use& use : blocks.network().graph().uses(vertex)) {
-        if (stamps[use.source] != stamp) entries.emplace_back(use.source, hash_mix(colours[vertex], use.port));
+        if (stamps[use.source] != stamp)
+          entries.emplace_back(std::pair{use.source, use.value}, hash_mix(colours[vertex], use.port));
       }
     }
     std::ranges::sort(entries);
