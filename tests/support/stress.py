@@ -24,6 +24,7 @@ COMMANDS = [
     ["cost", "--by", "block"],
     ["draw", "-o", "out.svg"],
     ["draw", "--detail", "raw", "-o", "out.svg"],
+    ["draw", "-o", "out.html"],
     ["check", "--full"],
     ["lint"],
     ["diff", "{model}"],
