@@ -22,7 +22,7 @@ WORK = Path(os.environ.get("ONNXLENS_CACHE", ROOT / ".cache")) / "fuzz"
 TARGETS = sorted(path.stem for path in (ROOT / "fuzz" / "targets").glob("*.cpp"))
 FINDINGS = ROOT / "fuzz" / "findings"
 SEEDS = WORK / "seeds"
-AREAS = ["wire/", "schema/", "analysis/", "edit/", "export/"]
+AREAS = ["wire/", "schema/src/onnx/", "schema/", "analysis/", "edit/", "export/"]
 
 # The time limit is for one input, and far above the usual, because it counts time spent waiting too.
 # The entropic schedule spends three quarters of a run on its own tables, with as many edges as these targets have.
@@ -106,14 +106,14 @@ def measure_lines(targets: list[str]) -> dict[str, tuple[int, int]]:
     for target, profile in zip(targets, profiles, strict=True):
         inputs = [WORK / target / "corpus", seeds_of(target), FINDINGS]
         passed(target, start(target, *inputs, "-runs=0", LLVM_PROFILE_FILE=str(profile)))
-    subprocess.run(["llvm-profdata-16", "merge", "-sparse", *profiles, "-o", WORK / "profile"], check=True)
-    # The archives hold the code that no target links, which counts as not reached.
-    objects = [*(BUILD / f"fuzz_{target}" for target in targets), *BUILD.glob("*/libonnxlens_*.a")]
+    subprocess.run(["llvm-profdata-16", "merge", "-sparse", *profiles, "-o", WORK / "lines.profdata"], check=True)
+    # The object files hold the code that no target links, which counts as not reached.
+    objects = [*(BUILD / f"fuzz_{target}" for target in targets), *BUILD.glob("*/CMakeFiles/onnxlens_*.dir/**/*.o")]
     command = [
         "llvm-cov-16",
         "export",
         "-format=lcov",
-        f"-instr-profile={WORK}/profile",
+        f"-instr-profile={WORK}/lines.profdata",
         *(f"-object={o}" for o in objects),
     ]
     lcov = subprocess.run(command, check=True, capture_output=True, text=True).stdout

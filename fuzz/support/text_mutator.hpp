@@ -45,7 +45,7 @@ inline std::size_t changed_text(std::string text, std::string_view donor, std::u
                                 Random& random) {
   if (!text.empty() && !donor.empty()) change_text(text, donor, random);
   text.resize(std::min(text.size(), max_size));
-  std::memcpy(out, text.data(), text.size());
+  text.copy(reinterpret_cast<char*>(out), text.size());
   return text.size();
 }
 

@@ -42,7 +42,7 @@ constexpr std::array awkward_texts{
     "</text><script>"sv,
     "\"\\N{a|b}&]]>"sv,
     "a\nb\r\t"sv,
-    "模型\u202eé\u0301"sv,
+    "模型\u202eé\u202c\u0301"sv,
     "\xef\xbf\xbf"sv,
     "%s%n`|*_#"sv,
     "/a/b.0/c"sv,

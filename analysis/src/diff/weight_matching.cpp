@@ -85,8 +85,15 @@ class WeightMatching {
     comparison_.link(pair.before, pair.after);
     const NodeId a = before_.producer(pair.before);
     const NodeId b = after_.producer(pair.after);
-    if (exists(a) && exists(b)) comparison_.link(a, b);
     pairs_.push_back(pair);
+    if (!exists(a) || !exists(b)) return;
+    comparison_.link(a, b);
+    // An invalid Constant may have further outputs.
+    for (std::size_t at = 1; at < before_.wiring.outputs(a).size(); ++at) {
+      const ValueId from_a = before_.wiring.output(a, at);
+      const ValueId from_b = after_.wiring.output(b, at);
+      if (exists(from_a) && exists(from_b)) comparison_.link(from_a, from_b);
+    }
   }
 
   template <class Test>
