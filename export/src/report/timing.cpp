@@ -83,7 +83,7 @@ class TimeTables {
   }
 
   void add(Table& table, std::vector<std::string> cells, double ms, std::uint64_t macs,
-           std::optional<std::string> last = {}) const {
+           const std::optional<std::string>& last = {}) const {
     const auto count = static_cast<double>(macs);
     cells.insert(cells.end(), {macs == 0 ? "" : short_count(count), macs == 0 || ms <= 0 ? "" : short_time(ms / count),
                                short_time(ms), percentage(ms, timing_.total_ms),
