@@ -118,10 +118,11 @@ void Parts::write_part(JsonWriter& json, const Part& part) const {
 void Parts::write_copies(JsonWriter& json, const Part& part) const {
   const std::vector<BlockId>& copies = blocks_[part.block].children;
   const std::size_t size = part.twins.size() / std::max<std::size_t>(copies.size() - 1, 1);
+  const std::string_view common = blocks_.module(part.block);  // It takes time by the size of the block.
   json.key("copyNames").array([&] {
     for (const BlockId copy : copies) {
-      const std::string_view module = blocks_.module(copy) == blocks_.module(part.block) ? "" : blocks_.module(copy);
-      json.value(shortened(module.substr(module.rfind('/') + 1), 20));
+      const std::string_view module = blocks_.module(copy);
+      json.value(module == common ? "" : shortened(module.substr(module.rfind('/') + 1), 20));
     }
   });
   json.key("copies").array([&] {
