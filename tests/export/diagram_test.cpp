@@ -137,6 +137,8 @@ TEST_CASE("steering opens, closes and sets apart blocks") {
   CHECK(labelled(draw(model, {.expand = {"RMSNorm"}}), "Pow").nodes.size() == 7);
   CHECK(repeats(draw(model, {.expand = {"layers.2"}})) == Counts{2, 4});
   CHECK(labelled(draw(model, {.highlight = {"Erf"}}), "GELU").highlighted == true);
+  CHECK(repeats(draw(model, {.expand = {"/layers.2/"}})) == Counts{2, 4});
+  CHECK(try_to_draw(model, {.detail = Detail::ops, .depth = 1}).error().kind == ErrorKind::usage);
   CHECK(try_to_draw(model, {.expand = {"nothing"}}).error().kind == ErrorKind::usage);
 }
 

@@ -60,7 +60,7 @@ void Flags::add(const char* name, const char* value, std::uint32_t& target, cons
 }
 
 void Flags::add(const char* name, const char* value, double& target, const char* help) {
-  add_option(app_, section_, name, value, target, help)->check(CLI::PositiveNumber);
+  add_option(app_, section_, name, value, target, help)->check(CLI::Range(0.000001, 1e9));
 }
 
 void Flags::add(const char* name, const char* value, std::optional<std::string>& target, const char* help) {

@@ -156,6 +156,8 @@ std::string module_label(const Blocks& blocks, BlockId id) {
       return label == blocks::last_part(blocks.module(block.parent)) ? "" : label;
     }
   }
+  // PyTorch names a call after the last operator inside it, which says nothing of the call.
+  if (block.kind == BlockKind::op && block.role == Role::call) return {};
   // A layer with its activation goes by the layer's name.
   const std::string_view own =
       blocks.module(block.kind == BlockKind::fused && block.layers == 1 ? blocks.block_of(block.lead) : id);
@@ -198,6 +200,10 @@ std::string block_label(const Blocks& blocks, BlockId id) {
 }
 
 std::vector<BlockId> find_blocks(const Blocks& blocks, std::string_view pattern) {
+  // As copied from a node's name, or from a picture.
+  if (pattern.starts_with('/')) pattern.remove_prefix(1);
+  if (pattern.ends_with('/')) pattern.remove_suffix(1);
+  pattern = pattern.substr(0, pattern.rfind(" ×"));
   const NamePattern whole{dotted(pattern), NamePattern::Plain::whole};
   const NamePattern part{dotted(pattern)};
   std::vector<BlockId> found;

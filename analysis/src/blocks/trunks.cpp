@@ -25,7 +25,7 @@ class TrunkFinder {
       if (end - first > 1) set_hub_aside({first, end});
       first = end;
     }
-    for (Link& link : edges_) link.is_side |= leads_to_tail(link);
+    for (Link& link : edges_) link.is_side |= units_[link.from].is_remote || leads_to_tail(link);
     return split();
   }
 
@@ -44,6 +44,7 @@ class TrunkFinder {
     std::uint32_t height = 0;  // The most layers on a path from here, this one included.
     std::uint32_t reads = 0;
     std::uint32_t readers = 0;
+    bool is_remote = false;            // An outside source that mostly feeds what is not selected.
     bool is_shared_later = false;      // It or a cheap unit after it has several readers.
     std::uint32_t join = Units::none;  // The first unit from here on that reads several values.
   };
@@ -61,7 +62,13 @@ class TrunkFinder {
     const auto unit_of = [&](VertexId source) {
       if (range.contains(source) && exists(fused[source])) return unit_at[range.position(blocks_[fused[source]].last)];
       const auto [place, is_new] = outside.try_emplace(source, static_cast<std::uint32_t>(units_.size()));
-      if (is_new) units_.push_back({no<BlockId>});
+      if (is_new) {
+        const std::span<const VertexId> readers = graph_.readers(source);
+        const auto is_left_out = [&](VertexId reader) { return exists(graph_[reader].node) && !exists(fused[reader]); };
+        const bool is_remote =
+            scope == main_scope && 2 * std::ranges::count_if(readers, is_left_out) > std::ssize(readers);
+        units_.push_back({.block = no<BlockId>, .is_remote = is_remote});
+      }
       return place->second;
     };
     for (std::size_t at = 0; at < range.size(); at += 1 + graph_.inside(range[at]).size()) {

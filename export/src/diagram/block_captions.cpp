@@ -178,7 +178,8 @@ std::string module_unless_label(const Blocks& blocks, BlockId id, std::string_vi
 std::string parameters_text(const Blocks& blocks, BlockId id) {
   const Block& copy = blocks[one_copy(blocks, id)];
   // A few constants, such as the scales of a resize, are not what people mean by parameters.
-  const double parameters = copy.layers > 0 || copy.work.parameters >= 32 ? copy.work.parameters : 0;
+  const double parameters =
+      (copy.layers > 0 && copy.role != Role::attention) || copy.work.parameters >= 32 ? copy.work.parameters : 0;
   return parameters < 2
              ? ""
              : concat(short_count(parameters), " params", blocks[id].kind == BlockKind::repeat ? " each" : "");

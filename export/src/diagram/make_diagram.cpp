@@ -43,14 +43,17 @@ class DiagramMaker {
         subtitle_(title_.empty() ? "" : subtitle_of(network)) {}
 
   Result<Diagram> make() {
+    const bool steers_blocks = options_.depth || !options_.expand.empty() || !options_.collapse.empty();
+    if (steers_blocks && options_.detail != Detail::overview)
+      return Error{ErrorKind::usage,
+                   "--depth, --expand and --collapse are for --detail overview; ops and raw have no blocks"};
     if (options_.detail != Detail::overview) return titled(draw_operators(network_, selection_));
-    const bool is_steered =
-        options_.depth || !options_.expand.empty() || !options_.collapse.empty() || !options_.reveal.empty();
+    const bool is_steered = steers_blocks || !options_.reveal.empty();
     if (!is_steered && static_cast<std::size_t>(std::count(selection_.begin(), selection_.end(), true)) <= page.boxes) {
       Diagram diagram = titled(draw_operators(network_, selection_));
       const Result<Extent> extent = measure(diagram, options_.layout);
       if (!extent) return extent.error();
-      if (fits(*extent)) return diagram;
+      if (fits(*extent, limit())) return diagram;
     }
     return overview();
   }
@@ -70,6 +73,15 @@ class DiagramMaker {
                                                     {12, Folding::by_neighbours},
                                                     {8, Folding::all},
                                                     {4, Folding::all}}};
+
+  /// A page, or more where a page would hide what was asked for: a part has many tensors at its border,
+  /// and few boxes fit in a row.
+  [[nodiscard]] Extent limit() const {
+    const bool is_part = !options_.focus.empty() || !options_.around.empty() || !options_.from.empty() ||
+                         !options_.to.empty() || !options_.expand.empty();
+    const bool is_row = options_.layout.direction == Direction::right;
+    return {page.length * (is_row || !options_.expand.empty() ? 2 : 1), page.breadth * (is_part ? 2 : 1), page.boxes};
+  }
 
   [[nodiscard]] Diagram titled(Diagram diagram) const {
     diagram.title = title_;
@@ -110,22 +122,24 @@ class DiagramMaker {
   Result<bool> fill_page(const Blocks& blocks, const BlockSet& forced, const BlockSet& shut, Folding folding) {
     ExtentGuesser guesser{blocks, options_.layout.direction};
     // Inputs, outputs, the title and the legend take the rest.
-    Extent room{page.length - 200, page.breadth - 100, page.boxes - 6};
+    const Extent most = limit();
+    Extent room{most.length - 200, most.breadth - 100, most.boxes - 6};
     Choice choice = choose_open(blocks, guesser, room, forced, shut);
     Towers towers = Towers::side_by_side;
     for (std::size_t turn = 1;; ++turn) {
       best_ = draw(choice.all(), folding, towers);
       const Result<Extent> real = measure(best_, options_.layout);
       if (!real) return real.error();
-      if (fits(*real)) return true;
-      if (real->breadth > page.breadth && towers == Towers::side_by_side) {
+      if (fits(*real, most)) return true;
+      if (real->breadth > most.breadth && towers == Towers::side_by_side) {
         towers = Towers::in_a_row;
-      } else if (real->length <= page.length && folding != Folding::all && end_boxes() > 10) {
+      } else if (real->length <= most.length && folding != Folding::all &&
+                 end_boxes() > (folding == Folding::by_name ? 10 : 20)) {
         folding = folding == Folding::by_name ? Folding::by_neighbours : Folding::all;
       } else if (choice.wanted.empty()) {
         return false;
-      } else if (real->length > page.length && turn <= 3) {
-        room.length = guesser.guess(choice.all()).length - (real->length - page.length) - 10;
+      } else if (real->length > most.length && turn <= 3) {
+        room.length = guesser.guess(choice.all()).length - (real->length - most.length) - 10;
         choice = choose_open(blocks, guesser, room, forced, shut);
       } else {
         choice.wanted.resize(choice.wanted.size() - std::min(choice.wanted.size(), 1 + turn * turn / 8));

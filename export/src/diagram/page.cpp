@@ -21,7 +21,8 @@ class Chooser {
 
   Choice choose(const Extent& room) {
     Choice choice{open_, {}};
-    find_sample();
+    for (const BlockId id : open_) asked_for_.insert(copy_of(id).likeness);
+    if (open_.empty()) find_sample();
     offer_inside({blocks_.root()});
     for (int turn = 0; turn < 400 && !candidates_.empty(); ++turn) {
       const bool wants_more = guesser_.guess(open_).boxes < fewest_boxes;
@@ -129,8 +130,10 @@ class Chooser {
     if (holds_most(candidate)) return 100;
     if (to_sample_.contains(candidate.id)) return 50;
     const Block& copy = copy_of(candidate.id);
-    const bool is_detail = copy.kind == BlockKind::fused || copy.is_auxiliary ||
-                           (copy.kind == BlockKind::similar && copy.children.size() > 2);
+    const bool is_detail =
+        copy.kind == BlockKind::fused || (copy.kind == BlockKind::similar && copy.children.size() > 2);
+    // Beside a block that the user has opened, its copies would only distract.
+    if (asked_for_.contains(copy.likeness) || copy.is_auxiliary) return 0;
     if (is_detail) return least_priority * share(candidate) / 2;
     const bool is_outline = candidate.depth <= 2 && blocks_[candidate.id].kind == BlockKind::group && copy.layers > 1 &&
                             (copy.idiom == Idiom::none || copy.idiom == Idiom::stage) &&
@@ -150,6 +153,7 @@ class Chooser {
   ExtentGuesser& guesser_;
   BlockSet open_;
   BlockSet to_sample_;
+  std::unordered_set<std::uint64_t> asked_for_;  // By likeness.
   const BlockSet& shut_;
   std::vector<Candidate> candidates_;
   std::unordered_map<std::uint64_t, int> times_shown_;

@@ -27,10 +27,21 @@ void take_insides(const DataGraph& graph, Selection& selection) {
 
 Result<Selection> select_block(const Network& network, std::string_view pattern) {
   const analysis::Blocks blocks{network};
-  const Result<analysis::BlockId> block = find_block(blocks, pattern);
-  if (!block) return block.error();
+  // One module may lie in several blocks, and a call goes by its node's name.
+  std::vector<analysis::BlockId> found = find_blocks(blocks, pattern);
+  const auto is_same_module = [&](analysis::BlockId id) {
+    return !blocks.module(id).empty() && blocks.module(id) == blocks.module(found[0]);
+  };
+  for (const VertexId id : found.empty() ? find_vertices(network, pattern) : std::vector<VertexId>{}) {
+    if (found.empty() && !network.graph().inside(id).empty()) found.push_back(blocks.block_of(id));
+  }
+  if (found.size() != 1 && (found.empty() || !std::ranges::all_of(found, is_same_module))) {
+    const Result<analysis::BlockId> block = find_block(blocks, pattern);
+    if (!block) return block.error();
+    found = {*block};
+  }
   Selection selection(network.graph().vertices().size());
-  blocks.for_each_vertex(*block, [&](VertexId id) { selection[id] = true; });
+  for (const analysis::BlockId block : found) blocks.for_each_vertex(block, [&](VertexId id) { selection[id] = true; });
   return selection;
 }
 
