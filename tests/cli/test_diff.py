@@ -81,9 +81,24 @@ def test_integer_operands_are_structure(onnxlens, save):
 
 def test_missing_data_is_not_called_equal(onnxlens, save):
     path = save(model(graph([], initializers=[external_tensor("w", [4], "gone.bin")])))
-    run = onnxlens("diff", path, path, "--json")
-    assert json.loads(run.out)["weights_unread"] == 1
+    run = onnxlens("diff", path, path, "--json", code=3)
+    assert (json.loads(run.out)["same"], json.loads(run.out)["weights_unread"]) == (None, 1)
     assert "1 weight were not compared" in run.err
+    assert onnxlens("diff", path, path, code=3).out.startswith("Unknown whether")
+    assert onnxlens.json("diff", path, path, "--no-weights")["same"] is True
+
+
+def test_the_sign_of_a_zero_is_a_change(onnxlens, save):
+    [change] = diff(onnxlens, save, layers([0.0]), layers([-0.0]))
+    assert (change["differing"], change["max_error"]) == (1, 0)
+
+
+def test_swapped_outputs_are_told_apart_by_position(onnxlens, save):
+    def split(*names):
+        return model(graph([node("Split", ["x"], names)], [value("x", [4])], [value("y", [2]), value("z", [2])]))
+
+    messages = [change["message"] for change in diff(onnxlens, save, split("y", "z"), split("z", "y"))]
+    assert "comes from y (Split output 1) in place of y (Split output 0)" in messages
 
 
 def test_bodies_and_functions(onnxlens, save):

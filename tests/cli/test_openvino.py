@@ -46,6 +46,11 @@ def test_a_port_may_have_several_names_or_none(onnxlens, tmp_path):
     assert len(onnxlens.json("shapes", path)["tensors"]) == 4
 
 
+def test_no_output_replaces_the_bin(onnxlens, tmp_path):
+    path = ir.convolution_net().save(tmp_path)
+    assert "would replace" in onnxlens("weights", path, "--name", "b", "-o", path.with_suffix(".bin"), code=2).err
+
+
 def test_the_bin_stands_for_the_xml_and_may_be_missing(onnxlens, tmp_path):
     path = ir.convolution_net().save(tmp_path)
     weights = onnxlens.json("weights", path.with_suffix(".bin"), "--stats", "--name", "b")["weights"]
@@ -206,6 +211,7 @@ def test_a_faithful_conversion(onnxlens, tmp_path, save):
     )
     report = onnxlens.json("diff", source, converted)
     assert report == onnxlens.json("diff", converted, source)
+    assert "What each layer computes" in onnxlens("diff", source, converted).out
     assert report["same"] and report["converted"]["weight_bytes_by_dtype"]["float16"] == 216
     fates = [(node["fate"], [layer["op"] for layer in node["layers"]]) for node in report["nodes"]]
     assert fates == [("traced", ["Convolution", "Add"]), ("folded", []), ("traced", ["ReLU"])]

@@ -103,6 +103,44 @@ def test_a_model_is_not_written_over_its_own_data(onnxlens, outside):
     assert contents(outside.parent) == before
 
 
+@pytest.mark.parametrize("target", ["m.onnx", "weights.bin"])
+def test_no_report_is_written_over_the_model_or_its_data(onnxlens, outside, save, target):
+    before, other = contents(outside.parent), save(INSIDE)
+    for command in (
+        ["weights", outside],
+        ["draw", outside, "--format", "svg"],
+        ["draw", outside, "--format", "html"],
+        ["diff", outside, other, "--format", "svg"],
+        ["diff", other, outside, "--format", "svg"],
+    ):
+        assert "would replace" in onnxlens(*command, "-o", outside.with_name(target), code=2).err
+    assert contents(outside.parent) == before
+
+
+def test_unread_data_is_not_mistaken_for_another_models(onnxlens, outside, save, tmp_path):
+    target = save(bytes(3 + len(WEIGHT)), "other/weights.bin").with_name("new.onnx")
+    for source in (["-"], [outside, "--no-external"], [save(OUTSIDE, "bare/m.onnx")]):
+        assert "weights.bin" in onnxlens("edit", *source, "-o", target, input=OUTSIDE, code=2).err
+        assert not target.exists()
+        onnxlens("edit", *source, "-o", tmp_path / "new.onnx", input=OUTSIDE)
+    onnxlens("edit", outside, "--no-external", "-o", outside.with_name("new.onnx"))
+    assert weight_of(onnxlens, outside.with_name("new.onnx")) == WEIGHT
+
+
+def test_merged_models_do_not_share_a_location_by_chance(onnxlens, outside, save, tmp_path):
+    bare, target = save(OUTSIDE, "bare/m.onnx"), outside.with_name("new.onnx")
+    for flags in (["-o", target], ["-o", tmp_path / "new.onnx", "--no-external"]):
+        assert "weights.bin" in onnxlens("merge", bare, outside, "--connect", "y=x", *flags, code=2).err
+    onnxlens("merge", bare, save(OUTSIDE), "--connect", "y=x", "-o", tmp_path / "new.onnx")
+
+
+def test_external_repacks_data_that_is_external_already(onnxlens, outside):
+    onnxlens("edit", outside, "-o", outside.with_name("new.onnx"), "--external")
+    outside.with_name("weights.bin").unlink()
+    assert outside.with_name("new.onnx.data").read_bytes() == WEIGHT
+    assert weight_of(onnxlens, outside.with_name("new.onnx")) == WEIGHT
+
+
 def test_weights_move_out_and_back_in(onnxlens, save, tmp_path):
     onnxlens("edit", save(INSIDE), "-o", tmp_path / ".a..b.onnx", "--external")
     assert (tmp_path / "a.b.onnx.data").read_bytes() == WEIGHT

@@ -136,7 +136,7 @@ def load(path):
 
 def changes(onnxlens, save, before, after):
     paths = save(before.SerializeToString(), "a.onnx"), save(after.SerializeToString(), "b.onnx")
-    return onnxlens.json("diff", *paths, code=(0, 1))["changes"]
+    return onnxlens.json("diff", *paths, code=(0, 1, 3))["changes"]
 
 
 def without_renames(found):

@@ -1,6 +1,7 @@
 #include "page_flags.hpp"
 
 #include <onnxlens/export/page.hpp>
+#include <onnxlens/schema/own_files.hpp>
 
 namespace onnxlens::cli {
 
@@ -30,10 +31,13 @@ Result<exporter::DiagramOptions> PageFlags::diagram_options(const schema::Model&
 }
 
 Exit PageFlags::with_page(const std::string& path, const std::string& version,
-                          const std::function<Exit(const std::string&, Console&)>& use) const {
+                          const std::function<Exit(const std::string&, Console&)>& use,
+                          const std::string& output) const {
   const Result<exporter::PictureOptions> looks = picture.options("-", "svg", profile.profile().has_value());
   if (!looks) return Console{}.fail(looks.error());
   return models.with(path, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
+    if (const Status spared = schema::check_spares_model(model, output); !spared)
+      return console.fail(spared.error(), output);
     const Result<analysis::Shapes> inferred = shapes.infer(model, {.external_values = false});
     if (!inferred) return inferred.error();
     const Result<exporter::DiagramOptions> start = diagram_options(model, *inferred, looks->layout);

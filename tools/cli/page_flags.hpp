@@ -25,9 +25,10 @@ struct PageFlags {
   [[nodiscard]] Result<exporter::DiagramOptions> diagram_options(const schema::Model& model,
                                                                  const analysis::Shapes& inferred,
                                                                  const exporter::LayoutOptions& layout) const;
-  /// Opens the model and gives its page to `use`. It reports any failure.
+  /// Opens the model and gives its page to `use`, unless `output` is one of the model's files. It reports any failure.
   [[nodiscard]] Exit with_page(const std::string& path, const std::string& version,
-                               const std::function<Exit(const std::string& page, Console& console)>& use) const;
+                               const std::function<Exit(const std::string& page, Console& console)>& use,
+                               const std::string& output = "-") const;
 };
 
 }  // namespace onnxlens::cli

@@ -1,6 +1,7 @@
 #include "picture_flags.hpp"
 
 #include <onnxlens/export/text.hpp>
+#include <onnxlens/schema/own_files.hpp>
 
 #include "graphviz_guard.hpp"
 
@@ -47,8 +48,7 @@ void PictureFlags::guard(const std::string& model_path) const { guard_graphviz(m
 
 Exit PictureFlags::write(const schema::Model& model, const std::string& model_path, Diagram diagram,
                          const PictureOptions& options, const std::string& path, Console& console) {
-  if (path != "-" && wire::is_same_file(path, model_path))
-    return console.fail({ErrorKind::usage, "the picture would replace the model"}, path);
+  if (const Status spared = schema::check_spares_model(model, path); !spared) return console.fail(spared.error(), path);
   const Result<Picture> picture = Picture::make(std::move(diagram), options);
   if (!picture) return console.fail(picture.error(), model_path);
 

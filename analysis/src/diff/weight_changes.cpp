@@ -147,7 +147,7 @@ class WeightComparison {
                                                  place_of_weight(after_, pair.after)});
     };
     if (exists(before_.producer(pair.before)) != exists(after_.producer(pair.after))) add(ChangeAction::moved);
-    // Bytes also differ between 0 and -0, between two NaNs, and in unused bits.
+    // Bytes also differ between two NaNs, and in unused bits.
     if (!verdict.differs ||
         (verdict.is_comparable && verdict.sums.differing == 0 && first(pair).type == second(pair).type))
       return;
@@ -190,6 +190,7 @@ void compare_weights(Comparison& comparison, std::span<const WeightPair> pairs, 
   weights.find_differences(options);
   weights.measure_errors(options);
   weights.report();
+  comparison.result.weights_wanted = comparison.before.reads_weights;
 }
 
 }  // namespace onnxlens::analysis::diff

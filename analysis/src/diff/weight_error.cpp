@@ -30,6 +30,15 @@ ErrorSums subtract_with_care(std::span<const double> reference, std::span<const 
   return sums;
 }
 
+/// 0 and -0 are no distance apart, yet a division tells them apart.
+std::uint64_t count_flipped_zeros(std::span<const double> reference, std::span<const double> other) {
+  std::uint64_t count = 0;
+  for (std::size_t at = 0; at < reference.size(); ++at) {
+    if (reference[at] == 0 && other[at] == 0 && std::signbit(reference[at]) != std::signbit(other[at])) ++count;
+  }
+  return count;
+}
+
 /// Doubles cannot tell all 64-bit integers apart.
 void recount_wide_integers(const std::array<weights::Payload, 2>& payloads, weights::Stretch block, ErrorSums& sums) {
   sums.differing = 0;
@@ -78,6 +87,8 @@ ErrorSums ErrorJob::measure(weights::Stretch stretch, weights::PageWindows& wind
   const schema::ElementType type = payloads[0].type;
   const bool are_wide_integers =
       type == payloads[1].type && schema::is_integer(type) && schema::traits(type).bits == 64;
+  const bool are_like_floats =
+      type == payloads[1].type && schema::is_floating(type) && !dequantizations[0] && !dequantizations[1];
   for (const std::size_t side : {0U, 1U}) windows[side].read(payloads[side], stretch);
   ErrorSums total;
   weights::for_each_part(stretch, block_size, [&](weights::Stretch block) {
@@ -94,6 +105,7 @@ ErrorSums ErrorJob::measure(weights::Stretch stretch, weights::PageWindows& wind
         std::isfinite(quick.squared_error + quick.squared_reference)
             ? ErrorSums{block.count, quick.differing, quick.largest, quick.squared_error, quick.squared_reference}
             : subtract_with_care(reference, other);
+    if (are_like_floats) part.differing += count_flipped_zeros(reference, other);
     if (are_wide_integers) recount_wide_integers(payloads, block, part);
     total.merge(part);
   });

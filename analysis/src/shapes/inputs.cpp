@@ -1,5 +1,7 @@
 // The main graph's inputs, their symbols, and the sizes that a caller binds them to.
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <charconv>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/parse.hpp>
@@ -31,7 +33,11 @@ bool is_dynamic(const schema::Dimension& dimension) { return dimension.size.valu
 
 /// Exporters write these for "any size"; two of them need not be equal.
 bool is_placeholder(std::string_view name) {
-  return name == "None" || name.find_first_not_of("?*-0123456789 ") == std::string_view::npos;
+  constexpr std::array<std::string_view, 4> words{"none", "dynamic", "unk", "unknown"};
+  const auto is_name = [&](std::string_view word) {
+    return std::ranges::equal(name, word, [](unsigned char a, char b) { return std::tolower(a) == b; });
+  };
+  return std::ranges::any_of(words, is_name) || name.find_first_not_of("?*-0123456789 ") == std::string_view::npos;
 }
 
 std::string axis_name(const Input& input, std::size_t axis) { return concat(input.name, '[', axis, ']'); }

@@ -1,6 +1,7 @@
 #include "destination.hpp"
 
 #include <algorithm>
+#include <onnxlens/schema/own_files.hpp>
 #include <onnxlens/wire/file.hpp>
 #include <utility>
 
@@ -26,6 +27,8 @@ bool trains_on_external_data(const schema::Model& model) {
   });
   return found;
 }
+
+bool leads_to_file(const std::string& path) { return wire::real_path(path).ok(); }
 
 /// Readers refuse a location that starts with a dot, or has two in a row.
 std::string plain_file_name(std::string_view path) {
@@ -55,9 +58,8 @@ std::string Destination::path_of(std::string_view location) const {
 }
 
 Status Destination::check() const {
-  for (const auto& [pointer, source] : pointers_) {
-    if (!is_stream_ && wire::is_same_file(path_, concat(source->external_files().folder(), '/', pointer.first)))
-      return Error{ErrorKind::usage, "is the model's external data, which would be lost"};
+  for (const schema::Model& source : plan_.sources()) {
+    if (Status spared = schema::check_spares_data(source, path_); !spared) return spared;
   }
   if (trains_on_external_data(plan_.current()) &&
       (is_stream_ || !wire::is_same_file(wire::folder_of(path_), plan_.source().external_files().folder())))
@@ -78,10 +80,29 @@ Status Destination::check_takes_data() const {
 bool Destination::reaches(const schema::Model& origin, std::string_view location) {
   const auto [entry, is_new] = reached_.try_emplace({location, &origin.source()}, false);
   if (is_new && !is_stream_) {
-    entry->second = wire::is_same_file(path_of(location), concat(origin.external_files().folder(), '/', location)) &&
+    entry->second = wire::is_same_file(path_of(location), schema::data_file_path(origin, location)) &&
                     schema::ExternalFiles{path_, {}}.size(location).ok();
   }
   return entry->second;
+}
+
+Status Destination::keep_pointer(const schema::Model& origin, std::string_view location) {
+  if (location.starts_with("./")) location.remove_prefix(2);
+  if (location.empty() || !kept_.try_emplace({location, &origin.source()}, &origin).second) return done;
+  const std::string own = schema::data_file_path(origin, location);
+  if (!is_stream_ && leads_to_file(path_of(location)) && !wire::is_same_file(path_of(location), own)) {
+    return Error{ErrorKind::usage, concat("the external data ", location,
+                                          " was not read, and another file of that name would be taken for it; "
+                                          "write to another folder, or name the data's folder with --data-dir")};
+  }
+  for (auto at = kept_.lower_bound({location, nullptr}); at != kept_.end() && at->first.first == location; ++at) {
+    const std::string other = schema::data_file_path(*at->second, location);
+    if ((leads_to_file(own) || leads_to_file(other)) && !wire::is_same_file(own, other)) {
+      return Error{ErrorKind::usage, concat("two models have different external data called ", location,
+                                            ", which must be read to be kept apart")};
+    }
+  }
+  return done;
 }
 
 bool Destination::is_free(std::string_view location) const {

@@ -29,6 +29,8 @@ class Destination {
 
   /// Whether `location` leads from here to the same file as it does from `origin`.
   bool reaches(const schema::Model& origin, std::string_view location);
+  /// Notes that the model goes on pointing to `location`. Fails if another model's file would be taken for it.
+  Status keep_pointer(const schema::Model& origin, std::string_view location);
   /// Whether a new file may be given this location.
   [[nodiscard]] bool is_free(std::string_view location) const;
   /// The model's name with this ending, numbered if a file has that name or a source points to it.
@@ -42,6 +44,7 @@ class Destination {
   std::string path_;
   bool is_stream_;
   std::map<Pointer, const schema::Model*> pointers_;
+  std::map<Pointer, const schema::Model*> kept_;
   std::map<Pointer, bool> reached_;
 };
 

@@ -82,10 +82,11 @@ class Placer {
         notes.push_back(concat(readable.error().message(), "; the model points to it as before"));
     } else if (wanted_inside || (destination_.is_stream() && options_.weights == WeightPlace::keep)) {
       slot.fate = Fate::inside;
-    } else if (plan_.own_data || !destination_.reaches(*slot.payload->origin, slot.location)) {
+    } else if (plan_.own_data || options_.weights == WeightPlace::external ||
+               !destination_.reaches(*slot.payload->origin, slot.location)) {
       slot.fate = Fate::outside;
     }
-    return done;
+    return slot.fate == Fate::as_stored ? destination_.keep_pointer(*slot.payload->origin, slot.location) : done;
   }
 
   /// If no tensor changes, its data files are copied under their own names, so that its bytes stay the same.

@@ -197,7 +197,7 @@ class ConversionText {
                                : concat(with_commas(changed), " of the inputs and outputs changed"),
                   "; ",
                   missing == 0 ? "every node is accounted for" : counted(missing, "node") + " without a counterpart",
-                  ". The values of weights are not compared.\n");
+                  ". What each layer computes and the values of weights are not compared.\n");
   }
 
   const ConversionReport& report_;

@@ -181,7 +181,11 @@ class DiffText {
         parts.push_back(
             concat(parts.empty() ? counted(counts[at], "change") : with_commas(counts[at]), " in ", places[at]));
     }
-    if (diff_.same()) {
+    if (diff_.is_undecided()) {
+      output_.write("Unknown whether the models are the same: no change was found, but ",
+                    counted(diff_.weights_unread, "weight"),
+                    " could not be read. --no-weights compares the structure alone");
+    } else if (diff_.same()) {
       output_.write(diff_.weights_unread == 0 ? "No differences" : "No differences in what could be read");
     } else {
       output_.write(join(parts, ", "), counts[0] + counts[2] == 0 ? "; the structure is the same" : "");
@@ -227,7 +231,7 @@ void DiffReport::write_text(Output& output, bool all) const { DiffText{*this, ou
 void DiffReport::write_json(Output& output) const {
   JsonWriter json{output};
   json.object([&] {
-    json.field("same", diff.same());
+    json.field("same", diff.is_undecided() ? std::nullopt : std::optional{diff.same()});
     json.key("changes").array([&] {
       for (const Change& change : diff.changes) json.object([&] { write_change_members(json, *this, change); });
     });

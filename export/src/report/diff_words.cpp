@@ -50,10 +50,18 @@ struct SideWords {
                                        : "an undefined name";
   }
 
+  /// Which of its producer's outputs a value is, if there are several.
+  [[nodiscard]] std::string output_position(ValueId value) const {
+    const NodeId producer = model.wiring().value(value).producer;
+    if (!exists(producer)) return {};
+    const std::span<const ValueId> outputs = model.wiring().outputs(producer);
+    return outputs.size() > 1 ? concat(" output ", std::ranges::find(outputs, value) - outputs.begin()) : "";
+  }
+
   [[nodiscard]] std::string read() const {
-    return exists(side.value)
-               ? concat(shortened(model.wiring().value(side.value).name, 60), " (", source(side.value), ')')
-               : "nothing";
+    return exists(side.value) ? concat(shortened(model.wiring().value(side.value).name, 60), " (", source(side.value),
+                                       output_position(side.value), ')')
+                              : "nothing";
   }
 
   /// "Softmax(axis=-1) between Add and MatMul"

@@ -1,6 +1,7 @@
 #include <onnxlens/export/conversion_report.hpp>
 #include <onnxlens/export/diff_diagram.hpp>
 #include <onnxlens/export/text.hpp>
+#include <onnxlens/schema/own_files.hpp>
 
 #include "../model_flags.hpp"
 #include "../picture_flags.hpp"
@@ -57,6 +58,7 @@ class DiffCommand final : public Command {
       console.note(concat("the values of ", exporter::counted(diff.weights_unread, "weight"),
                           " were not compared: ", diff.unread_reason->message()));
     }
+    if (diff.is_undecided()) return Exit::file;
     return diff.same() ? Exit::done : Exit::no;
   }
 
@@ -71,8 +73,8 @@ class DiffCommand final : public Command {
   }
 
   Exit draw(const exporter::DiffReport& report, exporter::PictureOptions options, Console& console) const {
-    if (wire::is_same_file(output_, before_))
-      return console.fail({ErrorKind::usage, "the picture would replace the model"}, output_);
+    if (const Status spared = schema::check_spares_model(report.before, output_); !spared)
+      return console.fail(spared.error(), output_);
     const Result<analysis::Shapes> shapes = shapes_.infer(report.after, {.external_values = false});
     if (!shapes) return console.fail(shapes.error(), after_);
     const auto file_name = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };

@@ -35,12 +35,11 @@ class Draw final : public Command {
   }
 
   [[nodiscard]] Exit write_page() const {
-    if (output_ != "-" && wire::is_same_file(output_, path_))
-      return Console{}.fail({ErrorKind::usage, "the page would replace the model"}, output_);
-    return flags_.with_page(path_, "", [&](const std::string& page, Console& console) {
+    const auto write = [&](const std::string& page, Console& console) {
       const Status written = wire::write_file(output_, page);
       return written ? Exit::done : console.fail(written.error(), output_ == "-" ? "standard output" : output_);
-    });
+    };
+    return flags_.with_page(path_, "", write, output_);
   }
 
   [[nodiscard]] Exit write_picture() const {

@@ -3,6 +3,7 @@
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/export/weight_report.hpp>
 #include <onnxlens/schema/npy.hpp>
+#include <onnxlens/schema/own_files.hpp>
 
 #include "../model_flags.hpp"
 #include "../progress.hpp"
@@ -72,7 +73,7 @@ class Weights final : public Command {
                    concat("-o saves one weight, but there are ", weights.size(), "; pick one with --name")};
     }
     const schema::Tensor tensor = model.tensor(weights[0]);
-    if (wire::is_same_file(output_, path_)) return Error{ErrorKind::usage, "-o would overwrite the model"};
+    if (Status spared = schema::check_spares_model(model, output_); !spared) return spared;
     Status saved = exporter::save_npy(output_, model, weights[0]);
     if (saved && tensor.type != schema::ElementType::string && schema::npy::storable_type(tensor.type) != tensor.type) {
       console.note(concat("saved as ", traits(schema::npy::storable_type(tensor.type)).dtype, ", since numpy has no ",

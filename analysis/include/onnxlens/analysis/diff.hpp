@@ -86,8 +86,12 @@ struct Diff {
   std::uint64_t weights_compared = 0;
   std::uint64_t weights_unread = 0;      ///< Pairs whose external data is missing or may not be read.
   std::optional<Error> unread_reason{};  ///< Of the first of them.
+  bool weights_wanted = true;            ///< `DiffOptions::weights`.
 
+  /// No change was found. That proves the models equal unless `is_undecided`.
   [[nodiscard]] bool same() const { return changes.empty(); }
+  /// No change was found, but one may lie in the weights that could not be read.
+  [[nodiscard]] bool is_undecided() const { return same() && weights_wanted && weights_unread != 0; }
 };
 
 struct DiffOptions {

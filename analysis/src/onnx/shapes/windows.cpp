@@ -18,9 +18,8 @@ class Window {
 
   [[nodiscard]] bool keeps_size() const { return auto_pad_.starts_with("SAME"); }
   [[nodiscard]] Dim stride(std::int64_t axis) const { return strides_.empty() ? 1 : strides_.at(axis); }
-  [[nodiscard]] Dim extent(std::int64_t axis) const {
-    return (kernel_.at(axis) - 1) * (dilations_.empty() ? 1 : dilations_.at(axis)) + 1;
-  }
+  [[nodiscard]] Dim dilation(std::int64_t axis) const { return dilations_.empty() ? 1 : dilations_.at(axis); }
+  [[nodiscard]] Dim extent(std::int64_t axis) const { return (kernel_.at(axis) - 1) * dilation(axis) + 1; }
   [[nodiscard]] Dim pad(std::int64_t place) const {
     return pads_.empty() || auto_pad_ == "VALID" ? 0 : pads_.at(place);
   }
@@ -131,6 +130,8 @@ void pool(Op& op) {
   const Window window{op, kernel};
   const bool rounds_up = op.flag("ceil_mode");
   set_image(op, op.dim(0, 1), kernel.size(), [&](Dim size, std::int64_t axis) {
+    // The standard pads for the dilated window, and ONNX Runtime for the plain one.
+    if (window.keeps_size() && window.dilation(axis) != 1) return Dim{};
     const Dim places = window.places(size, axis, rounds_up);
     // For a window larger than its input, the standard gives nothing and ONNX Runtime one place.
     return places.constant_or(1) < 1 && size != 0 ? Dim{} : places;
