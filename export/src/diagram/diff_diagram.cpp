@@ -136,9 +136,10 @@ Result<Diagram> make_diff_diagram(const DiffReport& report, const analysis::Shap
   }
   const auto count = static_cast<std::uint64_t>(std::ranges::count_if(
       report.diff.changes, [](const Change& change) { return change.kind() != ChangeKind::rename; }));
-  diagram->subtitle = report.diff.same() ? "no differences"
-                      : count == 0       ? "only names or order differ"
-                                         : counted(count, "change");
+  diagram->subtitle = report.diff.is_undecided() ? "no differences found, but some weights could not be read"
+                      : report.diff.same()       ? "no differences"
+                      : count == 0               ? "only names or order differ"
+                                                 : counted(count, "change");
   return diagram;
 }
 

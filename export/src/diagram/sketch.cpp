@@ -10,6 +10,25 @@ namespace onnxlens::exporter::drawing {
 using analysis::DataGraph;
 using analysis::VertexKind;
 
+namespace {
+
+/// How often each scope runs, as far as that adds to the count of multiply-accumulates.
+IdVector<ScopeId, double> runs_of_scopes(const Network& network) {
+  const DataGraph& graph = network.graph();
+  IdVector<ScopeId, double> once(graph.scopes().size());
+  for (const VertexId id : graph.vertices()) once[graph[id].scope] += network.work(id).macs;
+  IdVector<ScopeId, double> runs(once.size(), 1);
+  for (const ScopeId id : graph.scopes()) {
+    const VertexId holder = graph.scope(id).holder;
+    if (!exists(holder)) continue;
+    const bool loops = graph[holder].role == analysis::Role::loop && once[id] > 0;
+    runs[id] = runs[graph[holder].scope] * (loops ? network.work(holder).macs / once[id] : 1);
+  }
+  return runs;
+}
+
+}  // namespace
+
 class Sketch::Linker {
  public:
   explicit Linker(const Sketch& sketch) : sketch_(sketch), graph_(sketch.network_.graph()) {}
@@ -97,6 +116,7 @@ std::vector<Link> Sketch::links() const { return Linker{*this}.run(); }
 void Sketch::list_nodes() {
   const DataGraph& graph = network_.graph();
   const IdRange<NodeId> main_nodes = network_.model().graph().nodes;
+  const IdVector<ScopeId, double> runs = runs_of_scopes(network_);
   IdVector<NodeId, bool> listed(main_nodes.size());
   const auto list = [&](Box& box, NodeId node) {
     box.nodes.push_back(node);
@@ -108,7 +128,7 @@ void Sketch::list_nodes() {
     if (exists(graph[vertex].node)) list(box, graph[vertex].node);
     for (const analysis::Mark& mark : graph.marks(vertex)) list(box, mark.node);
     box.parameters += network_.work(vertex).parameters;
-    box.macs += network_.work(vertex).macs;
+    box.macs += network_.work(vertex).macs * runs[graph[vertex].scope];
   }
   for (const NodeId node : main_nodes) {
     if (!listed[node]) diagram_.hidden.push_back(node);
