@@ -1,4 +1,4 @@
-// The calls to the operating system behind file.hpp and bytes.hpp.
+// The calls to the operating system behind file.hpp, bytes.hpp and copy_hints.hpp.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <onnxlens/wire/copy_hints.hpp>
 #include <onnxlens/wire/file.hpp>
 #include <system_error>
 
@@ -83,9 +84,8 @@ void Bytes::will_read(ByteSpan part) const {
 }
 
 void Bytes::will_scan() const {
-  if (!mapped_) return;
-  advise(span_, MADV_DODUMP);  // Undoes `will_jump_to`.
-  advise(span_, MADV_SEQUENTIAL);
+  // The areas of `will_jump_to` stay: tensors' headers are read again during and after a scan.
+  if (mapped_) advise(span_, MADV_SEQUENTIAL);
 }
 
 void Bytes::will_jump_to(const std::byte* at) const {
@@ -102,6 +102,17 @@ void prefer_huge_pages(ByteSpan memory) {
 
 void Bytes::done_with(ByteSpan part) const {
   if (mapped_) advise(part, MADV_DONTNEED);
+}
+
+void will_write(const File& file, std::uint64_t bytes) {
+  if (file.is_regular() && file.size() == 0)
+    ::fallocate(file.descriptor(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes));
+}
+
+void will_copy([[maybe_unused]] ByteSpan part) {
+#ifdef MADV_POPULATE_READ
+  advise(part, MADV_POPULATE_READ);
+#endif
 }
 
 Result<File> File::open(const std::string& path) {

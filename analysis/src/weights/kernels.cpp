@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 // The C library has asked the processor already. The compiler's own test would ask again at the
 // start of every command, which is slow in a virtual machine.
@@ -30,6 +31,12 @@ bool has_avx2() {
   return has;
 }
 
+bool has_avx512() {
+  static const bool has = ONNXLENS_CPU_HAS(AVX512BW, "avx512bw") && ONNXLENS_CPU_HAS(AVX512DQ, "avx512dq") &&
+                          ONNXLENS_CPU_HAS(AVX512VL, "avx512vl");
+  return has;
+}
+
 template <class Loop>
 [[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto with_avx512(Loop loop) {
   return loop();
@@ -45,10 +52,7 @@ template <class Loop>
 template <class Loop>
 auto vectorised(Loop loop) {
 #ifdef ONNXLENS_CPU_HAS
-  static const bool avx512 = ONNXLENS_CPU_HAS(AVX512BW, "avx512bw") && ONNXLENS_CPU_HAS(AVX512DQ, "avx512dq") &&
-                             ONNXLENS_CPU_HAS(AVX512VL, "avx512vl");
-
-  if (avx512) return with_avx512(loop);
+  if (has_avx512()) return with_avx512(loop);
   if (has_avx2()) return with_avx2(loop);
 #endif
   return loop();
@@ -105,52 +109,122 @@ BlockSums sum_reals(const std::byte* data, std::size_t count) {
 }
 
 #ifdef ONNXLENS_CPU_HAS
+/// The processor's own prefetching stops at the end of each page.
+void prefetch_next_page(const void* at) { __builtin_prefetch(static_cast<const std::byte*>(at) + 4096); }
+
+/// Combines the lanes of a loop's vectors.
+template <class Numbers, class Totals>
+[[gnu::always_inline]] inline BlockSums gather_lanes(const Numbers& min, const Numbers& max, const Totals& sum,
+                                                     const Totals& squares, std::uint32_t zeros) {
+  auto least = min[0];
+  auto most = max[0];
+  for (std::size_t lane = 1; lane < sizeof min / sizeof min[0]; ++lane) {
+    least = min[lane] < least ? min[lane] : least;
+    most = max[lane] > most ? max[lane] : most;
+  }
+  BlockSums sums{.min = 1.0 * least, .max = 1.0 * most, .zeros = zeros};
+  for (std::size_t lane = 0; lane < sizeof sum / sizeof sum[0]; ++lane) {
+    sums.sum += sum[lane];
+    sums.squares += squares[lane];
+  }
+  return sums;
+}
+
 /// `sum_reals` around the instruction that converts float16, which compilers do not find. `count` is a
-/// multiple of 8.
-[[gnu::target("avx2,fma,f16c")]] BlockSums sum_with_f16c(const std::byte* data, std::size_t count) {
-  const float first = Float16::at(data, 0);
-  const __m256d shift = _mm256_set1_pd(first);
-  __m256 min = _mm256_set1_ps(first);
+/// multiple of 8. It needs no shift: a double holds the sum of a block of similar squares exactly.
+[[gnu::target("avx2,fma,f16c")]] BlockSums sum_float16_by_8(const std::byte* data, std::size_t count) {
+  __m256 min = _mm256_set1_ps(Float16::at(data, 0));
   __m256 max = min;
   __m256d sum{};
-  __m256d low_squares{};
-  __m256d high_squares{};
-  __m256 zeros{};
+  __m256d squares{};
+  std::uint32_t zeros = 0;
 #pragma GCC unroll 4
   for (std::size_t at = 0; at < count / 8; ++at) {
-    const __m256 numbers = _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(data) + at));
-    const __m256d low = _mm256_cvtps_pd(_mm256_castps256_ps128(numbers)) - shift;
-    const __m256d high = _mm256_cvtps_pd(_mm256_extractf128_ps(numbers, 1)) - shift;
+    const auto* const halves = reinterpret_cast<const __m128i*>(data) + at;
+    prefetch_next_page(halves);
+    const __m256 numbers = _mm256_cvtph_ps(_mm_loadu_si128(halves));
+    const __m256d low = _mm256_cvtps_pd(_mm256_castps256_ps128(numbers));
+    const __m256d high = _mm256_cvtps_pd(_mm256_extractf128_ps(numbers, 1));
     sum += low + high;
-    low_squares += low * low;
-    high_squares += high * high;
+    squares += low * low + high * high;
     min = _mm256_min_ps(min, numbers);
     max = _mm256_max_ps(max, numbers);
-    zeros += _mm256_and_ps(_mm256_cmp_ps(numbers, __m256{}, _CMP_EQ_OQ), _mm256_set1_ps(1));
+    zeros += std::popcount<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(numbers, __m256{}, _CMP_EQ_OQ)));
   }
-  BlockSums sums{.shift = first, .min = first, .max = first};
-  for (int lane = 0; lane < 8; ++lane) {
-    sums.min = std::min<double>(sums.min, min[lane]);
-    sums.max = std::max<double>(sums.max, max[lane]);
-    sums.zeros += static_cast<std::uint32_t>(zeros[lane]);
+  return gather_lanes(min, max, sum, squares, zeros);
+}
+
+/// The same for a multiple of 16. The forms with a mask leave no lane undefined, which GCC warns of.
+[[gnu::target("avx512f,avx512dq")]] BlockSums sum_float16_by_16(const std::byte* data, std::size_t count) {
+  constexpr __mmask8 all_8 = 0xff;
+  constexpr __mmask16 all_16 = 0xffff;
+  __m512 min = _mm512_set1_ps(Float16::at(data, 0));
+  __m512 max = min;
+  __m512d sum{};
+  __m512d squares{};
+  std::uint32_t zeros = 0;
+#pragma GCC unroll 2
+  for (std::size_t at = 0; at < count / 16; ++at) {
+    const auto* const halves = reinterpret_cast<const __m256i*>(data) + at;
+    prefetch_next_page(halves);
+    const __m512 numbers = _mm512_maskz_cvtph_ps(all_16, _mm256_loadu_si256(halves));
+    const __m512d low = _mm512_maskz_cvtps_pd(all_8, _mm512_maskz_extractf32x8_ps(all_8, numbers, 0));
+    const __m512d high = _mm512_maskz_cvtps_pd(all_8, _mm512_maskz_extractf32x8_ps(all_8, numbers, 1));
+    sum += low + high;
+    squares += low * low + high * high;
+    min = _mm512_maskz_min_ps(all_16, min, numbers);
+    max = _mm512_maskz_max_ps(all_16, max, numbers);
+    zeros += std::popcount<unsigned>(_mm512_cmp_ps_mask(numbers, __m512{}, _CMP_EQ_OQ));
   }
-  for (int lane = 0; lane < 4; ++lane) {
-    sums.sum += sum[lane];
-    sums.squares += low_squares[lane] + high_squares[lane];
+  return gather_lanes(min, max, sum, squares, zeros);
+}
+
+/// `sum_bytes` for a multiple of 32, as unsigned distances from the type's `lowest` number.
+[[gnu::target("avx2")]] BlockSums sum_bytes_by_32(const std::byte* data, std::size_t count, std::int8_t lowest) {
+  using Octets = std::uint8_t __attribute__((vector_size(32)));
+  using Totals = std::int32_t __attribute__((vector_size(32)));
+  const __m256i none{};
+  const __m256i sign = _mm256_set1_epi8(lowest);
+  __m256i min = ~none;
+  __m256i max{};
+  Totals sum{};
+  Totals squares{};
+  std::uint32_t zeros = 0;
+#pragma GCC unroll 2
+  for (std::size_t at = 0; at < count / 32; ++at) {
+    const auto* const bytes = reinterpret_cast<const __m256i*>(data) + at;
+    prefetch_next_page(bytes);
+    const __m256i numbers = _mm256_loadu_si256(bytes) ^ sign;
+    const __m256i low = _mm256_unpacklo_epi8(numbers, none);
+    const __m256i high = _mm256_unpackhi_epi8(numbers, none);
+    sum += reinterpret_cast<Totals>(_mm256_sad_epu8(numbers, none));
+    squares +=
+        reinterpret_cast<Totals>(_mm256_madd_epi16(low, low)) + reinterpret_cast<Totals>(_mm256_madd_epi16(high, high));
+    min = _mm256_min_epu8(min, numbers);
+    max = _mm256_max_epu8(max, numbers);
+    zeros += std::popcount<unsigned>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(numbers, sign)));
   }
+  BlockSums sums = gather_lanes(reinterpret_cast<Octets>(min), reinterpret_cast<Octets>(max), sum, squares, zeros);
+  sums.shift = lowest;
+  sums.min += lowest;
+  sums.max += lowest;
   return sums;
 }
 #endif
 
 BlockSums sum_float16(const std::byte* data, std::size_t count) {
 #ifdef ONNXLENS_CPU_HAS
-  if (has_avx2() && count % 8 == 0) return sum_with_f16c(data, count);
+  if (has_avx512() && count % 16 == 0) return sum_float16_by_16(data, count);
+  if (has_avx2() && count % 8 == 0) return sum_float16_by_8(data, count);
 #endif
   return sum_reals<Float16>(data, count);
 }
 
 template <class Byte>
 BlockSums sum_bytes(const std::byte* data, std::size_t count) {
+#ifdef ONNXLENS_CPU_HAS
+  if (has_avx2() && count % 32 == 0) return sum_bytes_by_32(data, count, std::numeric_limits<Byte>::min());
+#endif
   return vectorised([=] {
     const Byte shift = Plain<Byte>::at(data, 0);
     Byte min = shift;

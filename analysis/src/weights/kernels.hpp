@@ -12,7 +12,7 @@ namespace onnxlens::analysis::weights {
 /// The most numbers that one call takes: few enough for 32-bit sums, and for the first-level cache.
 inline constexpr std::size_t block_size = 4096;
 
-/// Sums are taken around `shift`, one of the numbers, so that a large mean costs no digits.
+/// Sums are taken around `shift`, which a loop chooses so that a large mean costs no digits.
 struct BlockSums {
   double shift = 0;
   double sum = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <onnxlens/schema/onnx_encoding.hpp>
+#include <onnxlens/wire/copy_hints.hpp>
 #include <utility>
 
 namespace onnxlens::edit {
@@ -10,7 +11,9 @@ namespace {
 /// Gathers small writes, and cuts large ones into steps.
 class PacedOutput {
  public:
-  explicit PacedOutput(const wire::File& file) : file_(file) {}
+  PacedOutput(const wire::File& file, std::uint64_t size) : file_(file) {
+    if (size >= sync_step && size <= most_reserved) wire::will_write(file, size);
+  }
 
   [[nodiscard]] bool ok() const { return status_.ok(); }
 
@@ -30,6 +33,7 @@ class PacedOutput {
     bytes.will_read(step_at(0));
     for (std::size_t at = 0; at < bytes.size() && ok(); at += step) {
       if (at + step < bytes.size()) bytes.will_read(step_at(at + step));
+      wire::will_copy(step_at(at));
       send(wire::as_text(step_at(at)));
       bytes.done_with(step_at(at));
     }
@@ -43,6 +47,11 @@ class PacedOutput {
  private:
   static constexpr std::size_t gathered = 256 << 10;
   static constexpr std::size_t step = 2 << 20;
+  static constexpr std::size_t sync_step = 8 << 20;
+  /// The page cache takes memory in blocks as large as a write, and larger ones are slow to come by.
+  static constexpr std::size_t write_size = 256 << 10;
+  /// Sizes come from the model, and reserving fills a disk in an instant.
+  static constexpr std::uint64_t most_reserved = std::uint64_t{2} << 30;
 
   void flush() {
     send(buffer_);
@@ -51,16 +60,18 @@ class PacedOutput {
 
   /// The disk works while the rest is copied, which leaves little for the final sync.
   void send(std::string_view text) {
-    if (ok()) status_ = file_.write(text);
-    unsynced_ += text.size();
-    if (unsynced_ < 4 * step) return;
-    file_.start_sync();
-    unsynced_ = 0;
+    while (ok() && !text.empty()) {
+      const std::string_view part = text.substr(0, write_size - written_ % write_size);
+      status_ = file_.write(part);
+      text.remove_prefix(part.size());
+      written_ += part.size();
+      if (written_ % sync_step == 0) file_.start_sync();
+    }
   }
 
   const wire::File& file_;
   std::string buffer_;
-  std::size_t unsynced_ = 0;
+  std::uint64_t written_ = 0;
   Status status_ = done;
 };
 
@@ -153,7 +164,7 @@ void Rope::close_field(OpenField field, wire::Tag tag) {
 }
 
 Status Rope::write_to(const wire::File& file) const {
-  PacedOutput output{file};
+  PacedOutput output{file, size_};
   for (const Piece& piece : pieces_) {
     output.write(piece.view);
     if (piece.payload) {
