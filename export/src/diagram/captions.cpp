@@ -98,6 +98,7 @@ std::string operand_text(const Network& network, VertexId vertex, std::size_t po
       const std::int64_t number = dim.constant_or(0);
       return number > INT64_MAX / 2 ? "∞" : number < INT64_MIN / 2 ? "-∞" : to_string(dim);
     });
+    if (list == "?") return {};
     return shortened(fact.shape.empty() ? list : concat('[', list, ']'), line_width);
   }
   const ValueId value = network.model().wiring().input(at.node, port);
