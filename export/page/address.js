@@ -1,7 +1,7 @@
-// The selection in the address: #node=NAME, #tensor=NAME or #block=N. Where a name is missing or taken twice, an id
-// stands in for it: #node-id=N, #tensor-id=N.
-import { data, nodeNames, valueNames } from "./model.js";
-import { copyCount, copyOf, repeatsAround } from "./parts.js";
+// The selection in the address: #node=NAME, #tensor=NAME, or #block=NAME&level=N for the block N levels around its
+// first node. Where a name is missing or taken twice, an id stands in for it: #node-id=N, #tensor-id=N, #block-id=N.
+import { data, nodeNames, valueNames, vertexOf } from "./model.js";
+import { chainOf, locate, operatorsIn, repeatsAround, shownVertex } from "./parts.js";
 
 /**
  * @param {string} key
@@ -13,19 +13,26 @@ function namedEntry(key, names, id) {
   return isUnique ? `${key}=${encodeURIComponent(names[id]).replaceAll("%2F", "/")}` : `${key}-id=${id}`;
 }
 
+/** Says which call of a function is meant. @param {number} vertex */
+function callEntry(vertex) {
+  const isInCall = Object.keys(data.scopes[data.vertices.scopes[vertex]]?.facts ?? {}).length > 0;
+  return isInCall ? `&call=${vertex}` : "";
+}
+
 /** @param {Choice | null} choice */
 export function addressOf(choice) {
   if (!choice) return "#";
   if (choice.kind === "block") {
-    const copies = repeatsAround(choice.part).map(copyOf);
-    return `#block=${choice.part}${copies.some(Boolean) ? `&copy=${copies.join(",")}` : ""}`;
+    const first = operatorsIn(choice.part).find((part) => data.vertices.nodes[shownVertex(part)] >= 0);
+    if (first === undefined) return "#";
+    const [vertex, level] = [shownVertex(first), chainOf(first).indexOf(choice.part)];
+    return `#${namedEntry("block", nodeNames(), data.vertices.nodes[vertex])}&level=${level}${callEntry(vertex)}`;
   }
   const entries =
     choice.kind === "node"
       ? [namedEntry("node", nodeNames(), choice.node)]
       : choice.values.map((value) => namedEntry("tensor", valueNames(), value));
-  const isInCall = Object.keys(data.scopes[data.vertices.scopes[choice.vertex]]?.facts ?? {}).length > 0;
-  return `#${entries.join("&")}${isInCall ? `&call=${choice.vertex}` : ""}`;
+  return `#${entries.join("&")}${callEntry(choice.vertex)}`;
 }
 
 /**
@@ -54,13 +61,14 @@ export function readAddress(address) {
   if (node !== undefined) return { choice: { kind: "node", node, vertex }, picks: [] };
   const values = ids("tensor", valueNames, data.values.facts.length);
   if (values.length > 0) return { choice: { kind: "tensors", values, vertex }, picks: [] };
-  const [part] = numbers("block", data.parts.length);
-  if (!data.parts[part]?.heading) return { choice: null, picks: [] };
-  const copies = (entries.get("copy") ?? "").split(",").map((text) => Number.parseInt(text, 10));
-  const valid = (/** @type {number} */ repeat, /** @type {number} */ copy) =>
-    copy > 0 && copy < copyCount(repeat) ? copy : 0;
+  const [first] = ids("block", nodeNames, data.nodes.operators.length);
+  if (first === undefined) return { choice: null, picks: [] };
+  const { part: inner, picks } = locate(vertexOf(first, vertex));
+  const [level = 1] = numbers("level", data.parts.length);
+  const part = chainOf(inner)[level];
+  if (!data.parts[part]?.heading) return { choice: { kind: "node", node: first, vertex }, picks: [] };
   return {
     choice: { kind: "block", part },
-    picks: repeatsAround(part).map((repeat, at) => [repeat, valid(repeat, copies[at])]),
+    picks: repeatsAround(part).map((repeat) => [repeat, picks.get(repeat) ?? 0]),
   };
 }

@@ -67,25 +67,25 @@ const shortcuts = {
     const part = chosenPart();
     toggleNearest(state.open.has(part) ? part : (data.parts[part]?.parent ?? -1));
   },
-  Escape: () => {
-    choose(null);
-    byId("stage").focus();
-  },
+  Escape: () => choose(null),
 };
 
 /** @param {KeyboardEvent} event */
-function commandFor({ key, shiftKey, target }) {
+function commandFor({ key: typed, shiftKey, target }) {
+  const key = typed.length === 1 ? typed.toLowerCase() : typed;
   const direction = directions[key];
-  if (target !== byId("stage") && target !== document.body) return shortcuts[key];
+  if (target !== byId("stage") && target !== document.body) {
+    if (key === "Escape") return () => byId("stage").focus();
+    return target instanceof HTMLInputElement || target instanceof HTMLSelectElement ? undefined : shortcuts[key];
+  }
   if (direction) return shiftKey ? () => panBy(-80 * direction[0], -80 * direction[1]) : () => step(direction);
   return key === "Enter" ? () => canOpen(chosenPart()) && toggle(chosenPart()) : shortcuts[key];
 }
 
 export function followKeys() {
   addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
     const isBrowsers = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
-    const command = isTyping || isBrowsers ? undefined : commandFor(event);
+    const command = isBrowsers || event.isComposing ? undefined : commandFor(event);
     if (!command) return;
     event.preventDefault();
     command();

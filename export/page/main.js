@@ -5,10 +5,10 @@ import { chooseBox, followKeys, toggleNearest } from "./keys.js";
 import { followMinimap, updateMinimap } from "./minimap.js";
 import { data } from "./model.js";
 import { shownBy } from "./paint.js";
-import { shownVertex, valuesOf } from "./parts.js";
+import { shownVertex, valuesReadBy } from "./parts.js";
 import { savePng, saveSvg } from "./save.js";
 import { followSearch } from "./search.js";
-import { actions, state } from "./state.js";
+import { actions, keepLooks, state } from "./state.js";
 import { backToOverview, choose, followAddress, goTo, pickCopy, repaint, toggle, view } from "./view.js";
 
 /** @param {Event} event */
@@ -23,7 +23,7 @@ function followClicks() {
     if (!shown) return choose(null);
     if ("rect" in shown) return chooseBox(shown);
     const [from, to] = data.links[shown.links[0]];
-    choose({ kind: "tensors", values: valuesOf(shown.links), vertex: shownVertex(from >= 0 ? from : to) });
+    choose({ kind: "tensors", values: valuesReadBy(shown.links), vertex: shownVertex(from >= 0 ? from : to) });
   });
   stage.addEventListener("dblclick", (event) => {
     const shown = shownAt(event);
@@ -78,4 +78,7 @@ followMinimap();
 followToolbar();
 followSearch();
 followKeys();
-if (data.version) setTimeout(followServer, 500);
+if (data.version) {
+  addEventListener("pagehide", keepLooks);
+  setTimeout(followServer, 500);
+}

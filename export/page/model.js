@@ -43,6 +43,8 @@ function listsOf(keys, forEach) {
 
 export const nodeNames = once(() => decodeNames(data.nodes.names));
 export const valueNames = once(() => decodeNames(data.values.names, (at) => nodeNames()[data.values.producers[at]]));
+/** By vertex. */
+export const modulePaths = once(() => decodeNames(data.modules.names));
 
 const portStarts = once(() => {
   const { inputCounts, outputCounts } = data.nodes;

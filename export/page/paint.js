@@ -3,7 +3,7 @@ import { currentTheme } from "./colors.js";
 import { svg } from "./dom.js";
 import { data } from "./model.js";
 import { frameHeading, framePadding } from "./opening.js";
-import { copyOf } from "./parts.js";
+import { copyOf, inPickedCopy } from "./parts.js";
 import { centreOf } from "./stretch.js";
 
 const labelFont = { "font-size": 11, "font-weight": "bold" };
@@ -152,7 +152,9 @@ export function paintScene(scene, tones) {
   scene.boxes.forEach((box, at) => {
     const opens = data.parts[box.part]?.heading !== undefined;
     const kind = box.looks.shape === "frame" ? "frame" : opens ? "box opens" : "box";
-    const element = svg("g", { class: kind }, ...boxParts(box, currentTheme().tones[tones[at]]));
+    const own = (/** @type {string} */ caption) => inPickedCopy(box.part, caption);
+    const looks = { ...box.looks, heading: own(box.looks.heading), lines: box.looks.lines.map(own) };
+    const element = svg("g", { class: kind }, ...boxParts({ ...box, looks }, currentTheme().tones[tones[at]]));
     shownBy.set(element, box);
     (kind === "frame" ? frames : boxes).append(element);
   });

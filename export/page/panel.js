@@ -5,6 +5,7 @@ import {
   data,
   factOf,
   inputsOf,
+  modulePaths,
   nodeNames,
   operatorOf,
   outputsOf,
@@ -14,7 +15,17 @@ import {
   valueNames,
   vertexOf,
 } from "./model.js";
-import { canOpen, chainOf, choiceOf, partOf, repeatsAround, shownVertex, vertexBeside } from "./parts.js";
+import {
+  canOpen,
+  chainOf,
+  choiceOf,
+  inPickedCopy,
+  operatorsIn,
+  partOf,
+  repeatsAround,
+  shownVertex,
+  vertexBeside,
+} from "./parts.js";
 import { actions, state } from "./state.js";
 import { copyable, copyPicker, linkTo, listOf, listSection, nodeLink, note, tableOf, tensorEntry } from "./widgets.js";
 
@@ -63,13 +74,12 @@ function modelView() {
 
 /** @param {number} part */
 function blockView(part) {
-  const { heading = "", aside = "", operators = 0, descendants = 0, parameters, macs, ms } = data.parts[part];
-  const inside = Array.from({ length: descendants }, (_, at) => part + 1 + at);
+  const { heading = "", aside = "", operators = 0, parameters, macs, ms } = data.parts[part];
   const isInRepeat = repeatsAround(data.parts[part].parent).length > 0;
   return [
-    html("h2", {}, heading, toggleButton(part)),
+    html("h2", {}, inPickedCopy(part, heading), toggleButton(part)),
     tableOf([
-      ["Module", aside],
+      ["Module", inPickedCopy(part, aside)],
       ["Operators", String(operators)],
       ["Parameters", countText(parameters)],
       ["MACs", countText(macs)],
@@ -77,7 +87,7 @@ function blockView(part) {
     ]),
     listSection(
       "Nodes",
-      inside.filter((each) => data.parts[each].vertex !== undefined),
+      operatorsIn(part),
       (each) => nodeLink(data.vertices.nodes[shownVertex(each)], shownVertex(each)),
       20,
     ),
@@ -114,6 +124,7 @@ function nodeView(choice) {
     vertexOf(node) < 0 && note("It has no box. The dashed outline marks the nearest one that depends on it."),
     tableOf([
       ["Domain", data.operators[data.nodes.operators[node]][1]],
+      ["Module", isDrawn && !nodeNames()[node].includes(modulePaths()[vertex]) && modulePaths()[vertex]],
       ["Index", placeOf(node)],
       ["Parameters", isDrawn && countText(data.vertices.parameters[vertex])],
       ["MACs", isDrawn && countText(data.vertices.macs[vertex])],
@@ -165,7 +176,7 @@ const isNamedAsParent = (part) =>
 /** @param {number} part */
 function crumbOf(part) {
   const { heading = operatorOf(data.vertices.nodes[shownVertex(part)]), copies } = data.parts[part];
-  return html("li", {}, linkTo(choiceOf(part), heading), Boolean(copies) && copyPicker(part));
+  return html("li", {}, linkTo(choiceOf(part), inPickedCopy(part, heading)), Boolean(copies) && copyPicker(part));
 }
 
 /** @param {number} part The innermost one in sight that holds the selection, or -1. */

@@ -1,5 +1,5 @@
 // The tree of parts. A part in a repeat stands for the operators of the copy that is picked.
-import { consumersOf, data, nearestVertex, once, portsOf } from "./model.js";
+import { consumersOf, data, modulePaths, nearestVertex, once, portsOf } from "./model.js";
 import { state } from "./state.js";
 
 /** A part and those around it, innermost first, without the root. @param {number} part */
@@ -56,6 +56,47 @@ export function shownVertex(part) {
   }, data.parts[part]?.vertex ?? -1);
 }
 
+/** The parts that are operators, at or inside a part. @param {number} part */
+export const operatorsIn = (part) =>
+  Array.from({ length: 1 + (data.parts[part].descendants ?? 0) }, (_, at) => part + at).filter(
+    (each) => data.parts[each].vertex !== undefined,
+  );
+
+/** An index belongs to the name before it. @param {number} vertex */
+const moduleSteps = (vertex) => modulePaths()[vertex].split(/\/|\.(?!\d)/);
+
+/**
+ * What the picked copy has in its paths where the first has `name`; empty if that is not one thing.
+ * @param {number} part
+ * @param {string} name
+ */
+function twinModule(part, name) {
+  const pairs = operatorsIn(part).map((each) => [data.parts[each].vertex ?? 0, shownVertex(each)].map(moduleSteps));
+  const named = pairs.filter(([first]) => first.includes(name));
+  if (named.length === 0) {
+    // A series such as "layers.0–5" holds if its members have the same names.
+    const stem = name.replace(/\d.*/, "");
+    const members = (/** @type {string[]} */ steps) => steps.findLast((step) => step.startsWith(stem));
+    return pairs.every(([first, twin]) => members(first) === members(twin)) ? name : "";
+  }
+  const twins = new Set(named.map(([first, twin]) => twin[first.lastIndexOf(name)] ?? ""));
+  return twins.size === 1 ? [...twins][0] : "";
+}
+
+/**
+ * A caption of a part, with the module of the picked copy for that of the first.
+ * @param {number} part
+ * @param {string} caption
+ */
+export function inPickedCopy(part, caption) {
+  const { module, parent } = data.parts[part] ?? {};
+  const phrases = caption.split(" · ");
+  const at = module ? phrases.findIndex((phrase) => module.includes(phrase)) : -1;
+  if (!module || at < 0 || !repeatsAround(parent).some(copyOf)) return caption;
+  const twin = twinModule(part, module[0]);
+  return twin === module[0] ? caption : phrases.with(at, twin).filter(Boolean).join(" · ");
+}
+
 /**
  * @param {number} part
  * @returns {Choice}
@@ -103,4 +144,18 @@ export function valuesOf(links) {
   });
   const known = own.filter((value) => value >= 0);
   return [...new Set(known.length > 0 ? known : links.map((link) => data.links[link][2]))];
+}
+
+/** The same, without those that only other copies of an open repeat read. @param {number[]} links */
+export function valuesReadBy(links) {
+  const read = links.flatMap((link) => {
+    const [, to] = data.links[link];
+    const repeats = repeatsAround(to);
+    if (repeats.length === 0 || !repeats.every((repeat) => state.open.has(repeat))) return valuesOf([link]);
+    const node = data.vertices.nodes[shownVertex(to)] ?? -1;
+    return valuesOf([link]).filter((value) => node < 0 || portsOf(node).includes(value));
+  });
+  const all = valuesOf(links);
+  const own = all.filter((value) => read.includes(value));
+  return own.length > 0 ? own : all;
 }

@@ -1,6 +1,6 @@
 // Search as one types, across all nodes, tensors and blocks.
 import { byId, html } from "./dom.js";
-import { data, factOf, nodeNames, nodeTitle, once, operatorOf, valueNames } from "./model.js";
+import { data, factOf, modulePaths, nodeNames, nodeTitle, once, operatorOf, valueNames } from "./model.js";
 import { actions } from "./state.js";
 import { note } from "./widgets.js";
 
@@ -10,8 +10,18 @@ const mostResults = 50;
 
 /** @param {string} text */
 const folded = (text) => text.toLowerCase();
+
+/** For each node its module, where its name does not hold that. */
+const nodeModules = once(() => {
+  const modules = nodeNames().map(() => "");
+  data.vertices.nodes.forEach((node, vertex) => {
+    if (node >= 0 && !nodeNames()[node].includes(modulePaths()[vertex])) modules[node] ||= modulePaths()[vertex];
+  });
+  return modules;
+});
 const searchIndex = once(() => ({
   nodes: nodeNames().map(folded),
+  modules: nodeModules().map(folded),
   values: valueNames().map(folded),
   operators: data.operators.map(([name]) => folded(name)),
 }));
@@ -21,10 +31,10 @@ const searchIndex = once(() => ({
  * @param {string} query
  */
 function find(query) {
-  const { nodes, values, operators } = searchIndex();
+  const { nodes, modules, values, operators } = searchIndex();
   const words = query.split(/\s+/);
-  const holds = (/** @type {string} */ name, other = "") => {
-    for (const word of words) if (!name.includes(word) && !other.includes(word)) return false;
+  const holds = (/** @type {string} */ name, other = "", third = "") => {
+    for (const word of words) if (!name.includes(word) && !other.includes(word) && !third.includes(word)) return false;
     return true;
   };
   /** @type {Choice[][]} */
@@ -33,7 +43,7 @@ function find(query) {
   const hasRoom = (/** @type {number} */ rank) => ++count > 0 && ranks[rank].length < mostResults;
   nodes.forEach((name, node) => {
     const operator = operators[data.nodes.operators[node]];
-    if (!holds(name, operator)) return;
+    if (!holds(name, operator, modules[node])) return;
     const rank = name === query ? 0 : operator === query ? 1 : 3;
     if (hasRoom(rank)) ranks[rank].push({ kind: "node", node, vertex: -1 });
   });
@@ -50,7 +60,8 @@ function find(query) {
 
 /** @param {Choice} choice */
 function resultText(choice) {
-  if (choice.kind === "node") return [nodeTitle(choice.node), operatorOf(choice.node)];
+  if (choice.kind === "node")
+    return [nodeTitle(choice.node), [operatorOf(choice.node), nodeModules()[choice.node]].filter(Boolean).join(" · ")];
   if (choice.kind === "tensors") return [valueNames()[choice.values[0]], factOf(choice.values[0], -1).type || "tensor"];
   const { heading = "", aside } = data.parts[choice.part];
   return [heading, aside ? `block · ${aside}` : "block"];
@@ -105,7 +116,6 @@ export function followSearch() {
     if (event.key === "ArrowDown") pointAt(current?.nextElementSibling);
     else if (event.key === "ArrowUp") pointAt(current?.previousElementSibling);
     else if (event.key === "Enter") current?.click();
-    else if (event.key === "Escape") byId("stage").focus();
     else return;
     event.preventDefault();
   });

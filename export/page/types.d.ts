@@ -32,6 +32,8 @@ interface PageData {
   values: { names: Names; producers: number[]; facts: number[]; weights: number[] };
   /** The nodes that carry data, once for each call of the function that they lie in. */
   vertices: { nodes: number[]; scopes: number[]; parameters: number[]; macs: number[]; marks: [number, number][] };
+  /** The exporter's path for each vertex. */
+  modules: { names: Names };
   scopes: { holder: number; graph: number; facts: Record<number, number> }[];
   texts: string[];
   summary: string;
@@ -74,6 +76,8 @@ interface Part {
   macs: number;
   ms?: number;
   vertex?: number;
+  /** Inside a repeat: what the first copy is called, in full and as captions have it. */
+  module?: [full: string, shown: string];
   heading?: string;
   aside?: string;
   headingWidth?: number;

@@ -27,6 +27,22 @@ def stack(layers):
     return model(graph(nodes, [value("x", ["batch", 4])], [value("y", ["batch", 4])], weights))
 
 
+def stages():
+    """Copies in which each layer has a module of its own, and only the tensors say so."""
+    nodes, weights, last = [], [], "x"
+    for at in range(3):
+        up, active, down = f"stage/up.{at}/y", f"stage/active.{at}/y", f"stage/down.{at}/y"
+        weights += [tensor(f"u{at}", [4, 32]), tensor(f"d{at}", [32, 4])]
+        nodes += [
+            node("MatMul", [last, f"u{at}"], [up], f"widen{at}"),
+            node("Relu", [up], [active]),
+            node("MatMul", [active, f"d{at}"], [down]),
+            node("Add", [last, down], [f"stage/sum.{at}/y"]),
+        ]
+        last = f"stage/sum.{at}/y"
+    return model(graph(nodes, [value("x", [1, 4])], [value(last, [1, 4])], weights))
+
+
 def branches_and_calls():
     """One function that is called with two shapes, and an If."""
     body = [node("Exp", ["a"], ["e"], "inner_exp"), node("Concat", ["e", "e"], ["b"], "inner_concat", axis=0)]
@@ -49,6 +65,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     (folder / "stack.onnx").write_bytes(stack(6))
     (folder / "longer.onnx").write_bytes(stack(9))
+    (folder / "stages.onnx").write_bytes(stages())
     (folder / "calls.onnx").write_bytes(branches_and_calls())
     (folder / "external.onnx").write_bytes(with_external_weight())
     (folder / "secret.bin").write_bytes(bytes.fromhex("00509a44") * 2)  # 1234.5

@@ -154,7 +154,13 @@ test("the keyboard alone selects, opens, picks a copy and changes the colours", 
   assert.equal(await page.locator(".frame").count(), 0);
   await page.getByLabel("Colour by").selectOption("parameters");
   assert.match(await page.locator("#legend").innerText(), /up to 1\.54 k parameters/);
-  await page.keyboard.press("t");
+  await page.keyboard.press("/");
+  await page.keyboard.press("Escape");
+  await page.locator("#toggle").focus();
+  await page.keyboard.press("Escape");
+  assert.equal(await page.locator("#stage:focus").count(), 1);
+  assert.match(await panelText(page), /×6/);
+  await page.keyboard.press("T");
   assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
 });
 
@@ -166,6 +172,15 @@ test("an edge shows its tensor in the picked copy, and a name can be copied", as
   await page.getByRole("button", { name: "Copy" }).click();
   await page.getByRole("button", { name: "Copied" }).waitFor();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "wide.5");
+});
+
+test("a search finds a node by its module, and the boxes name the modules of its copy", async (context) => {
+  const page = await open(context, drawn(`${folder}/stages.onnx`));
+  await search(page, "up.2 matmul");
+  assert.match(await panelText(page), /widen2[^]*Module\s+stage\/up\.2/);
+  assert.equal(await page.getByLabel("copy").inputValue(), "2");
+  assert.equal(await page.locator(".box", { hasText: "down.2" }).count(), 1);
+  assert.equal(await page.locator(".box", { hasText: "down.0" }).count(), 0);
 });
 
 test("two fingers zoom", async (context) => {
@@ -273,7 +288,26 @@ test("the served page follows the model, and outlasts a broken one", async (cont
   writeFileSync(model, readFileSync(model).subarray(0, 100));
   assert.match(String(await once(server.stderr, "data")), /changing\.onnx/);
   assert.match(await (await fetch(url)).text(), /×6/);
+  await page.keyboard.press("t");
   copyFileSync(`${folder}/longer.onnx`, model);
   await page.getByText("×9").first().waitFor();
   assert.match(await panelText(page), /^Reshape/);
+  assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
+});
+
+test("the address names a block by a node, and so holds for another model", async (context) => {
+  const page = await open(context, drawn(`${folder}/stack.onnx`, "--depth", "0"));
+  await boxNamed(page, "×6").dblclick();
+  await page.keyboard.press("]");
+  const { hash } = new URL(page.url());
+  assert.match(hash, /^#block=\/layers\.1\/up\/MatMul&level=\d$/);
+  const other = await open(context, drawn(`${folder}/longer.onnx`) + hash);
+  assert.match(await panelText(other), /×9[^]*\/layers\.1\/Add/);
+});
+
+test("the served page follows external data", async (context) => {
+  const { url } = await served(`${folder}/external.onnx`, "--stats");
+  const page = await open(context, `${url}#tensor=w`);
+  writeFileSync(`${folder}/secret.bin`, new Float32Array([7.25, 7.25]));
+  await page.getByText("7.25").first().waitFor();
 });

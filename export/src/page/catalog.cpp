@@ -69,6 +69,11 @@ void add_statistics(std::string& table, const analysis::WeightStatistics& statis
   if (numbers.inf > 0) add_row(table, "Infinite", with_commas(numbers.inf));
 }
 
+/// The standard layers of OpenVINO have no domain, and are not ONNX's.
+std::string_view domain_text(const schema::Operator& op) {
+  return op.domain.empty() && op.format != schema::onnx_format ? op.format : domain_name(op.domain);
+}
+
 class CatalogWriter {
  public:
   CatalogWriter(JsonWriter& json, const analysis::Network& network, const PageOptions& options)
@@ -79,7 +84,7 @@ class CatalogWriter {
   void run() {
     json_.key("operators").array([&] {
       for (const OperatorId id : model_.operators())
-        json_.values(std::array{printable(model_.op(id).name), printable(domain_name(model_.op(id).domain))});
+        json_.values(std::array{printable(model_.op(id).name), printable(domain_text(model_.op(id)))});
     });
     json_.key("graphs").array([&] {
       for (const GraphId id : model_.graphs()) json_.object([&] { write_graph(id); });
@@ -238,6 +243,17 @@ class CatalogWriter {
 
 void write_catalog(JsonWriter& json, const analysis::Network& network, const PageOptions& options) {
   CatalogWriter{json, network, options}.run();
+}
+
+void write_modules(JsonWriter& json, const Blocks& blocks) {
+  IdVector<VertexId, std::string_view> modules(blocks.network().graph().vertices().size());
+  blocks.for_each_block(blocks.root(), [&](BlockId id) {
+    if (blocks[id].kind == analysis::BlockKind::op) modules[blocks[id].lead] = blocks.module(id);
+  });
+  NameColumn names;
+  std::string_view previous;
+  for (const std::string_view module : modules) names.add(module, std::exchange(previous, module));
+  json.key("modules").object([&] { names.write(json); });
 }
 
 }  // namespace onnxlens::exporter::viewer

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <onnxlens/analysis/blocks.hpp>
 #include <onnxlens/analysis/network.hpp>
 #include <onnxlens/export/json.hpp>
 #include <onnxlens/export/page.hpp>
@@ -12,5 +13,8 @@ void write_catalog(JsonWriter& json, const analysis::Network& network, const Pag
 
 /// The members `summary` and `findings` of an open object.
 void write_summary(JsonWriter& json, const analysis::Network& network, const PageOptions& options);
+
+/// The member `modules`: the exporter's path for each vertex.
+void write_modules(JsonWriter& json, const analysis::Blocks& blocks);
 
 }  // namespace onnxlens::exporter::viewer

@@ -64,6 +64,7 @@ Result<std::string> page_data(const analysis::Network& network, const PageOption
     if (status) status = write_sheets(json, parts, *selection, *outline);
     if (!status) return;
     write_catalog(json, network, options);
+    write_modules(json, outline->blocks);
     write_summary(json, network, options);
   });
   if (!status) return status.error();

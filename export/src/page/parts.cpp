@@ -41,6 +41,7 @@ void Parts::add(BlockId id, PartId parent, drawing::Sketch& sketch) {
                          block_label(blocks_, id) == block_label(blocks_, parts_[parent].block);
     part.is_fixed = !children.empty() && (is_core || drawing::opens_with_parent(blocks_, id));
     part.is_auxiliary = block.is_auxiliary || parts_[parent].is_auxiliary;
+    part.is_in_repeat = around.kind == BlockKind::repeat || parts_[parent].is_in_repeat;
     part.shapes_vary = parts_[parent].shapes_vary ||
                        (is_repeat && !(shape_of(block.children.front()) == shape_of(block.children.back())));
   }
@@ -100,6 +101,8 @@ void Parts::write_part(JsonWriter& json, const Part& part) const {
   json.field("macs", block.work.macs);
   if (part.ms > 0) json.field("ms", part.ms);
   if (block.kind == BlockKind::op) json.field("vertex", to_index(block.lead));
+  if (const std::string module = part.is_in_repeat ? analysis::module_label(blocks_, part.block) : ""; !module.empty())
+    json.key("module").values(std::array{printable(module), shortened(module, 28)});
   if (part.inside.empty() || !exists(part.parent)) return;
 
   const std::optional<Box> named = drawing::open_frame(blocks_, part.block);

@@ -99,7 +99,8 @@ class SheetMaker {
                   : drawing::closed_box(blocks_, part.block);
     box.parameters = block.work.parameters;
     box.macs = block.work.macs;
-    if (part.ms > 0 && box.symbol.empty()) box.lines.push_back(short_time(part.ms));
+    if (part.ms > 0 && box.symbol.empty())
+      box.lines.push_back(concat(short_time(part.ms), part.is_in_repeat ? ", all copies" : ""));
     boxes_[id] = add_box(id, std::move(box), frame);
     for (const PartId inner : part.inside) boxes_[inner] = boxes_[id];
     if (part.is_auxiliary) auxiliary_.insert(boxes_[id]);

@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <onnxlens/export/page_server.hpp>
+#include <onnxlens/schema/own_files.hpp>
+#include <set>
 
 #include "../page_flags.hpp"
 
@@ -54,6 +56,20 @@ std::string file_state(const std::string& path) {
   return concat(file.st_ino, '-', file.st_size, '-', file.st_ctim.tv_sec, '-', file.st_ctim.tv_nsec);
 }
 
+/// The external data files of a model, each followed by a NUL. Each is looked at four times a second, hence the limit.
+std::string data_file_list(const schema::Model& model) {
+  constexpr std::size_t most_files = 4096;
+  std::set<std::string_view> seen;
+  std::string list;
+  for (const TensorId id : model.tensors()) {
+    const schema::Tensor tensor = model.tensor(id);
+    if (tensor.storage != schema::Storage::external || !seen.insert(tensor.external.location).second) continue;
+    append(list, schema::data_file_path(model, tensor.external.location), '\0');
+    if (seen.size() == most_files) break;
+  }
+  return list;
+}
+
 class View final : public Command {
  public:
   void declare(Flags& flags) override {
@@ -88,42 +104,70 @@ class View final : public Command {
   }
 
   /// A file may be half written or shrink while it is read. A child process reads it, so that the server lives on.
-  Exit publish(exporter::PageServer& server, const std::string& state) const {
-    const std::string version = concat(::getpid(), '-', state);
+  /// `text` becomes what `job` writes to its file.
+  Exit in_child(std::string& text, const std::function<Exit(const wire::File&)>& job) const {
     const Result<wire::File> scratch = wire::File::in_memory();
     if (!scratch) return Console{}.fail(scratch.error());
     const pid_t child = ::fork();
-    if (child == 0) {
-      ::_exit(static_cast<int>(page_.with_page(path_, version, [&](const std::string& page, Console& console) {
-        const Status written = scratch->write(page);
-        return written ? Exit::done : console.fail(written.error());
-      })));
-    }
+    if (child == 0) ::_exit(static_cast<int>(job(*scratch)));
     int status = 0;
     if (child < 0 || ::waitpid(child, &status, 0) < 0 || !WIFEXITED(status))
       return Console{}.fail({ErrorKind::io, "the process that makes the page failed"}, path_);
     if (WEXITSTATUS(status) != 0) return static_cast<Exit>(WEXITSTATUS(status));
-    const Result<wire::Bytes> page = scratch->map();
-    if (!page) return Console{}.fail(page.error());
-    server.publish(page->text(), version);
+    const Result<wire::Bytes> written = scratch->map();
+    if (!written) return Console{}.fail(written.error());
+    text = written->text();
     return Exit::done;
   }
 
-  [[nodiscard]] Exit serve() const {
+  Exit find_data_files() {
+    if (file_state(path_).empty() || page_.models.no_external()) return Exit::done;  // A pipe can be read only once.
+    return in_child(data_files_, [&](const wire::File& scratch) {
+      return page_.models.with(path_, [&](const schema::Model& model, const std::string&, Console&) -> Result<Exit> {
+        if (const Status written = scratch.write(data_file_list(model)); !written) return written.error();
+        return Exit::done;
+      });
+    });
+  }
+
+  /// Of the model and its data files. Empty while the model is missing.
+  [[nodiscard]] std::string files_state() const {
+    std::string state = file_state(path_);
+    for (std::size_t at = 0; !state.empty() && at < data_files_.size(); at = data_files_.find('\0', at) + 1)
+      append(state, ' ', file_state(&data_files_[at]));
+    return state;
+  }
+
+  /// It notes the state of the files before it reads them, so that no later change is missed.
+  Exit publish(exporter::PageServer& server) {
+    const Exit found = find_data_files();
+    shown_ = files_state();
+    if (found != Exit::done) return found;
+    const std::string version = concat(::getpid(), '-', ++pages_, '-', file_state(path_));
+    std::string page;
+    const Exit made = in_child(page, [&](const wire::File& scratch) {
+      return page_.with_page(path_, version, [&](const std::string& text, Console& console) {
+        const Status written = scratch.write(text);
+        return written ? Exit::done : console.fail(written.error());
+      });
+    });
+    if (made == Exit::done) server.publish(page, version);
+    return made;
+  }
+
+  [[nodiscard]] Exit serve() {
     Result<exporter::PageServer> server =
         exporter::PageServer::listen(host_.empty() ? "127.0.0.1" : host_, static_cast<std::uint16_t>(port_));
     if (!server) return Console{}.fail(server.error());
-    std::string shown = file_state(path_);
-    if (const Exit first = publish(*server, shown); first != Exit::done) return first;
+    if (const Exit first = publish(*server); first != Exit::done) return first;
     if (const Exit announced = announce(server->url()); announced != Exit::done) return announced;
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // A browser may leave in the middle of an answer.
-    for (std::string seen = shown;;) {
+    for (std::string seen = shown_;;) {
       if (const Status served = server->serve(250); !served) return Console{}.fail(served.error());
       // A file is read once it looks the same twice, so seldom while it is being written.
-      const std::string last = std::exchange(seen, file_state(path_));
-      if (seen != last || seen == shown || seen.empty()) continue;
-      shown = seen;
-      Console{}.note(publish(*server, shown) == Exit::done ? "changed" : "the page stays as it was", path_);
+      const std::string last = std::exchange(seen, files_state());
+      if (seen != last || seen == shown_ || seen.empty()) continue;
+      Console{}.note(publish(*server) == Exit::done ? "changed" : "the page stays as it was", path_);
     }
   }
 
@@ -132,6 +176,9 @@ class View final : public Command {
   std::uint32_t port_ = no_port;
   bool no_browser_ = false;
   PageFlags page_;
+  std::string data_files_;  ///< As `data_file_list` gives them.
+  std::string shown_;       ///< The `files_state` when they were last read.
+  std::uint64_t pages_ = 0;
 };
 
 }  // namespace
