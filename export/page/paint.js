@@ -3,7 +3,7 @@ import { currentTheme } from "./colors.js";
 import { svg } from "./dom.js";
 import { data } from "./model.js";
 import { frameHeading, framePadding } from "./opening.js";
-import { copyOf, inPickedCopy } from "./parts.js";
+import { copyOf, inPickedCopy, isForOtherCopy } from "./parts.js";
 import { centreOf } from "./stretch.js";
 
 const labelFont = { "font-size": 11, "font-weight": "bold" };
@@ -126,12 +126,18 @@ export function outlineOf({ points, arrow }) {
 function wireParts(wires) {
   const { line: color, smallText } = currentTheme();
   const outlines = wires.map(outlineOf);
-  const lines = (/** @type {boolean} */ side) => outlines.map(({ line }, at) => (wires[at].side === side ? line : ""));
-  const parts = [
-    svg("path", { d: lines(false).join(""), fill: "none", stroke: color }),
-    svg("path", { d: lines(true).join(""), fill: "none", stroke: color, "stroke-dasharray": "3.5 2.5" }),
-    svg("path", { d: outlines.map(({ head }) => head).join(""), fill: color }),
-  ];
+  const isFaint = wires.map(({ links }) => links.length > 0 && links.every(isForOtherCopy));
+  const strokes = (/** @type {boolean} */ faint) => {
+    const own = (/** @type {number} */ at) => isFaint[at] === faint;
+    const lines = (/** @type {boolean} */ side) =>
+      outlines.map(({ line }, at) => (own(at) && wires[at].side === side ? line : "")).join("");
+    return [
+      svg("path", { d: lines(false), fill: "none", stroke: color }),
+      svg("path", { d: lines(true), fill: "none", stroke: color, "stroke-dasharray": "3.5 2.5" }),
+      svg("path", { d: outlines.map(({ head }, at) => (own(at) ? head : "")).join(""), fill: color }),
+    ];
+  };
+  const parts = [svg("g", { opacity: 0.25 }, ...strokes(true)), ...strokes(false)];
   wires.forEach((wire, at) => {
     const target = svg("g", { class: "wire" }, svg("path", { d: outlines[at].line, fill: "none", "stroke-width": 7 }));
     if (wire.label) target.append(textAt(wire.label.text, wire.label.at, smallText, smallFont, "start"));

@@ -1,5 +1,5 @@
 // The tree of parts. A part in a repeat stands for the operators of the copy that is picked.
-import { consumersOf, data, modulePaths, nearestVertex, once, portsOf } from "./model.js";
+import { consumersOf, data, modulePaths, nearestVertex, once, portsOf, vertexOf } from "./model.js";
 import { state } from "./state.js";
 
 /** A part and those around it, innermost first, without the root. @param {number} part */
@@ -148,6 +148,7 @@ export function valuesOf(links) {
 
 /** The same, without those that only other copies of an open repeat read. @param {number[]} links */
 export function valuesReadBy(links) {
+  if (links.every(isForOtherCopy)) return [...new Set(links.map((link) => data.links[link][2]))];
   const read = links.flatMap((link) => {
     const [, to] = data.links[link];
     const repeats = repeatsAround(to);
@@ -158,4 +159,21 @@ export function valuesReadBy(links) {
   const all = valuesOf(links);
   const own = all.filter((value) => read.includes(value));
   return own.length > 0 ? own : all;
+}
+
+/** Whether a link enters a repeat from outside. @param {PageData["links"][number]} link */
+const entersRepeat = ([from, to]) => repeatsAround(to).some((repeat) => !chainOf(from).includes(repeat));
+const entering = once(() => new Set(data.links.filter(entersRepeat).map(([, to, value]) => `${to} ${value}`)));
+
+/** Whether a link brings a tensor into an open repeat for other copies than the picked one. @param {number} link */
+export function isForOtherCopy(link) {
+  const [, to, value] = data.links[link];
+  if (value < 0 || !entering().has(`${to} ${value}`)) return false;
+  const node = data.vertices.nodes[shownVertex(to)] ?? -1;
+  if (node < 0 || portsOf(node).includes(value) || !repeatsAround(to).every((each) => state.open.has(each)))
+    return false;
+  const taken = twinValue(to, value);
+  // The line along which each copy feeds the next has no rival, and stands for them all.
+  if (taken !== undefined) return entering().has(`${to} ${taken}`);
+  return consumersOf(value).some((reader) => locate(vertexOf(reader)).part === to);
 }
