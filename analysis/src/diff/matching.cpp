@@ -256,6 +256,7 @@ void match_nodes(Comparison& comparison, const GraphPair& pair) {
     const NodeId a = before.vertices[vertex].node;
     if (!exists(a) || matching.twin(vertex) == no_vertex) continue;
     const NodeId b = after.vertices[matching.twin(vertex)].node;
+    if (!exists(b)) continue;
     comparison.link(a, b);
     const std::span<const ValueId> outputs = comparison.before.wiring.outputs(a);
     for (std::size_t at = 0; at < outputs.size(); ++at) {
