@@ -24,6 +24,7 @@ class Timing:
     code: int = 0
     times_itself: bool = False
     seconds: list[float] = field(default_factory=list)
+    spent: float = 0  # By whole processes, of which a command that times itself reports only a part.
     peak_mb: float = 0
     failure: str = ""
 
@@ -34,6 +35,7 @@ class Timing:
     def run_once(self) -> None:
         done = subprocess.run([MEASURE, *self.command], cwd=SCRATCH, stdin=subprocess.DEVNULL, capture_output=True)
         code, seconds, peak = done.stdout.split() or (b"127", b"0", b"0")
+        self.spent += float(seconds)
         if int(code) != self.code:
             self.failure = f"fails with exit code {int(code)}"
             print(done.stderr.decode(errors="replace")[-500:], file=sys.stderr)
@@ -43,8 +45,8 @@ class Timing:
         self.peak_mb = max(self.peak_mb, int(peak) / 1e6)
 
     def wants_more(self, budget: float) -> bool:
-        spent, runs = sum(self.seconds), len(self.seconds)
-        return not self.failure and runs < MOST_RUNS and spent < (budget if runs >= 3 else 5 * budget)
+        runs = len(self.seconds)
+        return not self.failure and runs < MOST_RUNS and (runs == 0 or self.spent < (1 if runs >= 3 else 5) * budget)
 
     def __str__(self) -> str:
         if self.failure:
@@ -64,6 +66,7 @@ def measure(timings: list[Timing], budget: float) -> None:
         timing.run_once()
         if timing.seconds[0] < 5 * budget:  # In a longer run, warming the cache is lost in the noise.
             timing.seconds.clear()
+            timing.spent = 0
     while pending := [timing for timing in timings if timing.wants_more(budget)]:
         min(pending, key=lambda timing: sum(timing.seconds)).run_once()
     shutil.rmtree(SCRATCH)
