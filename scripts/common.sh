@@ -39,16 +39,27 @@ build() {
     sed -u '/Re-checking globbed directories/d; /^ninja: no work to do/d' >&2
 }
 
-# Sets $peers to a conda-forge environment with the packages of peers.txt. ONNXLENS_PEERS names a ready one.
+# install_environment NAME keeps a conda-forge environment in $cache/NAME with the packages of NAME.txt.
+install_environment() {
+  local list=$root/scripts/$1.txt folder=$cache/$1
+  cmp -s "$list" "$folder/$1.txt" && return 0
+  command -v micromamba >/dev/null || fail "The $1 come from conda-forge: install micromamba, or set ONNXLENS_${1^^}."
+  echo "Installing the $1 in $folder" >&2
+  micromamba create -q -y --log-level error -p "$folder" --override-channels -c conda-forge $(grep -v '^#' "$list") >&2 ||
+    fail "micromamba cannot install the packages of scripts/$1.txt."
+  cp "$list" "$folder/$1.txt"
+}
+
+# Sets $peers to the environment of peers.txt. ONNXLENS_PEERS names a ready one.
 find_peers() {
   peers=${ONNXLENS_PEERS:-$cache/peers}
-  [ -z "${ONNXLENS_PEERS:-}" ] || return 0
-  cmp -s "$root/scripts/peers.txt" "$peers/peers.txt" && return 0
-  command -v micromamba >/dev/null || fail "The peers come from conda-forge: install micromamba, or set ONNXLENS_PEERS."
-  echo "Installing the peers in $peers" >&2
-  micromamba create -q -y --log-level error -p "$peers" --override-channels -c conda-forge $(grep -v '^#' "$root/scripts/peers.txt") >&2 ||
-    fail "micromamba cannot install the packages of scripts/peers.txt."
-  cp "$root/scripts/peers.txt" "$peers/peers.txt"
+  [ -n "${ONNXLENS_PEERS:-}" ] || install_environment peers
+}
+
+# Sets $exporters to the environment of exporters.txt. ONNXLENS_EXPORTERS names a ready one.
+find_exporters() {
+  exporters=${ONNXLENS_EXPORTERS:-$cache/exporters}
+  [ -n "${ONNXLENS_EXPORTERS:-}" ] || install_environment exporters
 }
 
 # Installs what checks and tests the page's script. Building needs none of it.
