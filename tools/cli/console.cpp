@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <onnxlens/export/messages.hpp>
 #include <onnxlens/export/text.hpp>
 
 namespace onnxlens::cli {
@@ -15,7 +16,7 @@ Console::Console() : standard_output_(::dup(STDOUT_FILENO)), output_(standard_ou
 
 void Console::note(std::string_view message, std::string_view file) {
   static_cast<void>(output_.flush());  // Keeps the order on a terminal; `finish` reports a failure.
-  std::fputs(concat(subject_of_message(file), ": ", exporter::shortened(message, 1000), '\n').c_str(), stderr);
+  std::fputs(concat(subject_of_message(file), ": ", exporter::message_line(message), '\n').c_str(), stderr);
 }
 
 Exit Console::fail(const Error& error, std::string_view file) {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <limits>
-#include <onnxlens/export/make_diagram.hpp>
+#include <onnxlens/export/drawing.hpp>
 #include <string>
 
 #include "command.hpp"
@@ -29,11 +29,11 @@ class DiagramFlags {
     flags.add("--title", "TEXT", title_, "In place of the file's name; \"\" for none");
   }
 
-  [[nodiscard]] exporter::DiagramOptions options(const exporter::LayoutOptions& layout) const {
-    using exporter::Detail;
+  [[nodiscard]] Result<exporter::DiagramOptions> options() const {
+    const Result<exporter::Detail> detail = exporter::detail_named(detail_);
+    if (!detail) return detail.error();
     exporter::DiagramOptions options = options_;
-    options.detail = detail_ == "ops" ? Detail::ops : detail_ == "raw" ? Detail::raw : Detail::overview;
-    options.layout = layout;
+    options.detail = *detail;
     if (depth_ != unset) options.depth = depth_;
     if (title_ != no_title) options.title = title_;
     return options;

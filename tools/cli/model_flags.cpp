@@ -2,23 +2,12 @@
 
 #include <algorithm>
 #include <onnxlens/export/json.hpp>
-#include <onnxlens/export/text.hpp>
+#include <onnxlens/export/messages.hpp>
 #include <onnxlens/schema/open.hpp>
 
 #include "signals.hpp"
 
 namespace onnxlens::cli {
-namespace {
-
-std::string what_arrived(const schema::Model& model) {
-  using exporter::counted;
-  const schema::Graph& graph = model.graph();
-  return concat("cut short by at least ", counted(model.header().missing_bytes, "byte"), "; using the ",
-                counted(graph.nodes.size(), "node"), " and ", counted(graph.initializers.size(), "initializer"),
-                " that arrived", graph.inputs.empty() ? ", without the list of inputs and outputs" : "");
-}
-
-}  // namespace
 
 void ModelFlags::declare(Flags& flags) {
   flags.section("Reading");
@@ -38,13 +27,9 @@ Result<schema::Model> ModelFlags::open(const std::string& path) const {
   options.external_data = !no_external_;
   note_mapped_file(path);
   Result<schema::Model> model = schema::open(path, options);
-  if (model && model->header().missing_bytes > 0) Console{}.note(what_arrived(*model), path);
-  if (model || options.partial || model.error().kind != ErrorKind::truncated ||
-      !model.error().path.starts_with("graph."))
-    return model;
-  Error error = model.error();
-  append(error.detail, error.detail.empty() ? "" : "; ", "--partial uses what arrived");
-  return error;
+  if (!model) return exporter::with_advice(model.error(), options);
+  if (model->header().missing_bytes > 0) Console{}.note(exporter::what_arrived(*model), path);
+  return model;
 }
 
 Exit ModelFlags::for_each(std::span<const std::string> paths, bool json, const Job& job) const {

@@ -1,6 +1,5 @@
 #include "page_flags.hpp"
 
-#include <onnxlens/export/page.hpp>
 #include <onnxlens/schema/own_files.hpp>
 
 namespace onnxlens::cli {
@@ -20,32 +19,26 @@ Exit PageFlags::prepare(const std::string& path) {
   return profile.load();
 }
 
-Result<exporter::DiagramOptions> PageFlags::diagram_options(const schema::Model& model,
-                                                            const analysis::Shapes& inferred,
-                                                            const exporter::LayoutOptions& layout) const {
-  const auto timing = profile.join(model, inferred);
-  if (!timing) return timing.error();
-  exporter::DiagramOptions options = diagram.options(layout);
-  options.timing = *timing;
-  return options;
+Result<exporter::DrawOptions> PageFlags::options(const std::string& output, const std::string& format) const {
+  const Result<exporter::PictureOptions> looks = picture.options(output, format, profile.profile().has_value());
+  if (!looks) return looks.error();
+  const Result<exporter::DiagramOptions> part = diagram.options();
+  if (!part) return part.error();
+  const Result<analysis::ShapeOptions> bindings = shapes.options();
+  if (!bindings) return bindings.error();
+  return exporter::DrawOptions{*bindings, *part, *looks, profile.profile()};
 }
 
 Exit PageFlags::with_page(const std::string& path, const std::string& version,
                           const std::function<Exit(const std::string&, Console&)>& use,
                           const std::string& output) const {
-  const Result<exporter::PictureOptions> looks = picture.options("-", "svg", profile.profile().has_value());
-  if (!looks) return Console{}.fail(looks.error());
+  const Result<exporter::DrawOptions> drawing = options("-", "svg");
+  if (!drawing) return Console{}.fail(drawing.error());
   return models.with(path, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
     if (const Status spared = schema::check_spares_model(model, output); !spared)
       return console.fail(spared.error(), output);
-    const Result<analysis::Shapes> inferred = shapes.infer(model, {.external_values = false});
-    if (!inferred) return inferred.error();
-    const Result<exporter::DiagramOptions> start = diagram_options(model, *inferred, looks->layout);
-    if (!start) return start.error();
-    exporter::PageOptions options{
-        .diagram = *start, .statistics = statistics, .version = version, .max_boxes = looks->max_boxes};
-    if (picture.names_theme()) options.theme = looks->theme;
-    const Result<std::string> page = make_page(model, *inferred, options);
+    const Result<std::string> page =
+        page_of(model, *drawing, {.fixed_theme = picture.names_theme(), .statistics = statistics, .version = version});
     if (!page) return page.error();
     return use(*page, console);
   });

@@ -22,9 +22,8 @@ struct PageFlags {
   void declare(Flags& flags);
   /// Call it once, before the model at `path` is opened. It reports its own failure.
   [[nodiscard]] Exit prepare(const std::string& path);
-  [[nodiscard]] Result<exporter::DiagramOptions> diagram_options(const schema::Model& model,
-                                                                 const analysis::Shapes& inferred,
-                                                                 const exporter::LayoutOptions& layout) const;
+  /// For a picture at `output`, whose extension decides if `format` is empty.
+  [[nodiscard]] Result<exporter::DrawOptions> options(const std::string& output, const std::string& format) const;
   /// Opens the model and gives its page to `use`, unless `output` is one of the model's files. It reports any failure.
   [[nodiscard]] Exit with_page(const std::string& path, const std::string& version,
                                const std::function<Exit(const std::string& page, Console& console)>& use,

@@ -1,6 +1,6 @@
 #include "picture_flags.hpp"
 
-#include <onnxlens/export/text.hpp>
+#include <onnxlens/export/drawing.hpp>
 #include <onnxlens/schema/own_files.hpp>
 
 #include "graphviz_guard.hpp"
@@ -24,24 +24,7 @@ void PictureFlags::declare(Flags& flags) {
 }
 
 Result<PictureOptions> PictureFlags::options(const std::string& path, const std::string& format, bool has_times) const {
-  if (color_by_ == "time" && !has_times) return Error{ErrorKind::usage, "--color-by time needs --profile"};
-  const std::string extension = path == "-" ? "svg" : path.substr(path.rfind('.') + 1);
-  const std::optional<PictureFormat> chosen = picture_format(format.empty() ? extension : format);
-  if (!chosen || (format.empty() && extension == path)) {
-    return Error{ErrorKind::usage,
-                 concat("cannot tell the format of ", path,
-                        "; end it in .svg, .png, .pdf, .dot, .mmd, .json or .html, or give --format")};
-  }
-  PictureOptions options = options_;
-  options.format = *chosen;
-  options.theme = theme_ == "dark" ? ThemeName::dark : theme_ == "print" ? ThemeName::print : ThemeName::light;
-  options.layout = {direction_ == "right" ? Direction::right : Direction::down,
-                    color_by_ == "params"              ? ColorBy::params
-                    : color_by_ == "macs"              ? ColorBy::macs
-                    : has_times && color_by_ != "kind" ? ColorBy::time
-                                                       : ColorBy::kind,
-                    !no_legend_};
-  return options;
+  return picture_options({path, format, direction_, theme_, color_by_, !no_legend_, has_times}, options_);
 }
 
 void PictureFlags::guard(const std::string& model_path) const { guard_graphviz(model_path, timeout_); }
@@ -52,23 +35,9 @@ Exit PictureFlags::write(const schema::Model& model, const std::string& model_pa
   const Result<Picture> picture = Picture::make(std::move(diagram), options);
   if (!picture) return console.fail(picture.error(), model_path);
 
-  Result<wire::OutputFile> file = wire::OutputFile::create(path);
-  Status written = file ? Status{done} : file.error();
-  if (written) {
-    Output output{file->file()};
-    written = picture->write(model, output);
-    if (written) written = output.flush();
-    if (written) written = file->commit();
-  }
-  if (!written) return console.fail(written.error(), path == "-" ? "standard output" : path);
-
-  constexpr std::size_t most_mermaid_edges = 500;
-  if (const std::size_t edges = picture->diagram().edges.size();
-      options.format == PictureFormat::mermaid && edges > most_mermaid_edges) {
-    console.note(
-        concat("by default Mermaid shows at most ", most_mermaid_edges, " edges, and this has ", with_commas(edges)),
-        model_path);
-  }
+  if (const Status saved = save_picture(model, *picture, path); !saved)
+    return console.fail(saved.error(), path == "-" ? "standard output" : path);
+  for (const std::string& note : notes_on(*picture)) console.note(note, model_path);
   return Exit::done;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <onnxlens/analysis/timing.hpp>
+#include <onnxlens/schema/profile.hpp>
 #include <optional>
 #include <string>
 
@@ -27,15 +26,6 @@ class ProfileFlag {
   }
 
   [[nodiscard]] const std::optional<schema::Profile>& profile() const { return profile_; }
-
-  /// For `DiagramOptions::timing`; null without the flag.
-  [[nodiscard]] Result<std::shared_ptr<const analysis::Timing>> join(const schema::Model& model,
-                                                                     const analysis::Shapes& shapes) const {
-    if (!profile_) return std::shared_ptr<const analysis::Timing>{};
-    Result<analysis::Timing> timing = join_profile(model, count_costs(model, shapes), *profile_);
-    if (!timing) return timing.error();
-    return std::make_shared<const analysis::Timing>(*std::move(timing));
-  }
 
  private:
   std::string path_;

@@ -5,6 +5,7 @@
 #include <onnxlens/export/json.hpp>
 #include <onnxlens/export/table.hpp>
 #include <onnxlens/export/text.hpp>
+#include <onnxlens/wire/choice.hpp>
 
 #include "timing.hpp"
 
@@ -153,6 +154,11 @@ void write_cost_gap(JsonWriter& json, const schema::Model& model, const analysis
 }
 
 }  // namespace
+
+Result<analysis::CostGrouping> cost_grouping_named(std::string_view word) {
+  using Grouping = analysis::CostGrouping;
+  return choose<Grouping>("a row", word, {{"op", Grouping::op}, {"block", Grouping::block}, {"node", Grouping::node}});
+}
 
 void write_cost_text(Output& output, const schema::Model& model, const CostReport& report) {
   write_cost_totals(output, model, report);

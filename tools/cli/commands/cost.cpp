@@ -20,17 +20,15 @@ class CostCommand final : public Command {
   }
 
   Exit run() override {
-    using analysis::CostGrouping;
     if (const Exit loaded = profile_.load(); loaded != Exit::done) return loaded;
     models_.skip_payloads();
     return models_.with(path_, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
       const Result<analysis::ShapeOptions> options = shapes_.options();
       if (!options) return options.error();
-      const CostGrouping grouping = by_ == "op"      ? CostGrouping::op
-                                    : by_ == "block" ? CostGrouping::block
-                                                     : CostGrouping::node;
+      const Result<analysis::CostGrouping> grouping = exporter::cost_grouping_named(by_);
+      if (!grouping) return grouping.error();
       const Result<analysis::CostReport> report =
-          analysis::report_cost(model, *options, grouping, depth_, profile_.profile());
+          analysis::report_cost(model, *options, *grouping, depth_, profile_.profile());
       if (!report) return report.error();
       (json_ ? exporter::write_cost_json : exporter::write_cost_text)(console.out(), model, *report);
       return Exit::done;

@@ -1,6 +1,6 @@
 #include <onnxlens/export/conversion_report.hpp>
-#include <onnxlens/export/diff_diagram.hpp>
-#include <onnxlens/export/text.hpp>
+#include <onnxlens/export/drawing.hpp>
+#include <onnxlens/export/messages.hpp>
 #include <onnxlens/schema/own_files.hpp>
 
 #include "../model_flags.hpp"
@@ -54,10 +54,7 @@ class DiffCommand final : public Command {
       if (const Exit drawn = draw(report, *picture, console); drawn != Exit::done) return drawn;
     }
     if (output_ != "-") json_ ? report.write_json(console.out()) : report.write_text(console.out(), all_);
-    if (diff.unread_reason) {
-      console.note(concat("the values of ", exporter::counted(diff.weights_unread, "weight"),
-                          " were not compared: ", diff.unread_reason->message()));
-    }
+    if (diff.unread_reason) console.note(exporter::what_was_unread(diff));
     if (diff.is_undecided()) return Exit::file;
     return diff.same() ? Exit::done : Exit::no;
   }
@@ -75,13 +72,11 @@ class DiffCommand final : public Command {
   Exit draw(const exporter::DiffReport& report, exporter::PictureOptions options, Console& console) const {
     if (const Status spared = schema::check_spares_model(report.before, output_); !spared)
       return console.fail(spared.error(), output_);
-    const Result<analysis::Shapes> shapes = shapes_.infer(report.after, {.external_values = false});
-    if (!shapes) return console.fail(shapes.error(), after_);
-    const auto file_name = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+    const Result<analysis::ShapeOptions> bindings = shapes_.options();
+    if (!bindings) return console.fail(bindings.error(), after_);
     options.layout.color_by = exporter::ColorBy::change;
     pictures_.guard(after_);
-    Result<exporter::Diagram> diagram = make_diff_diagram(
-        report, *shapes, {.title = concat(file_name(before_), " → ", file_name(after_)), .layout = options.layout});
+    Result<exporter::Diagram> diagram = diagram_of(report, {.shapes = *bindings, .picture = options});
     if (!diagram) return console.fail(diagram.error(), after_);
     return PictureFlags::write(report.after, after_, *std::move(diagram), options, output_, console);
   }

@@ -1,5 +1,3 @@
-#include <strings.h>
-
 #include "../page_flags.hpp"
 
 namespace onnxlens::cli {
@@ -24,16 +22,10 @@ class Draw final : public Command {
       output_ = "-";
     }
     if (const Exit prepared = flags_.prepare(path_); prepared != Exit::done) return prepared;
-    return is_page() ? write_page() : write_picture();
+    return exporter::asks_for_page(output_, format_) ? write_page() : write_picture();
   }
 
  private:
-  [[nodiscard]] bool is_page() const {
-    const std::size_t dot = output_.rfind('.');
-    if (!format_.empty() || dot == std::string::npos) return format_ == "html";
-    return ::strcasecmp(&output_[dot], ".html") == 0 || ::strcasecmp(&output_[dot], ".htm") == 0;
-  }
-
   [[nodiscard]] Exit write_page() const {
     const auto write = [&](const std::string& page, Console& console) {
       const Status written = wire::write_file(output_, page);
@@ -44,17 +36,13 @@ class Draw final : public Command {
 
   [[nodiscard]] Exit write_picture() const {
     if (flags_.statistics) return Console{}.fail({ErrorKind::usage, "--stats is for HTML pages"});
-    const Result<exporter::PictureOptions> options =
-        flags_.picture.options(output_, format_, flags_.profile.profile().has_value());
+    const Result<exporter::DrawOptions> options = flags_.options(output_, format_);
     if (!options) return Console{}.fail(options.error());
     return flags_.models.with(
         path_, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
-          const Result<analysis::Shapes> shapes = flags_.shapes.infer(model, {.external_values = false});
-          if (!shapes) return shapes.error();
-          const Result<exporter::DiagramOptions> view = flags_.diagram_options(model, *shapes, options->layout);
-          Result<exporter::Diagram> diagram = view ? make_diagram(model, *shapes, *view) : view.error();
+          Result<exporter::Diagram> diagram = diagram_of(model, *options);
           if (!diagram) return diagram.error();
-          return PictureFlags::write(model, path_, *std::move(diagram), *options, output_, console);
+          return PictureFlags::write(model, path_, *std::move(diagram), options->picture, output_, console);
         });
   }
 

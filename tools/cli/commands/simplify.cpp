@@ -1,53 +1,14 @@
 #include <cstdio>
 #include <onnxlens/edit/changes.hpp>
 #include <onnxlens/edit/simplify.hpp>
-#include <onnxlens/export/json.hpp>
+#include <onnxlens/export/simplify_report.hpp>
 #include <onnxlens/export/table.hpp>
-#include <onnxlens/export/text.hpp>
 
 #include "../save_flags.hpp"
 #include "../shape_flags.hpp"
 
 namespace onnxlens::cli {
 namespace {
-
-using exporter::Align;
-using exporter::with_commas;
-
-void write_simplified_text(const edit::Simplified& result, exporter::Output& out) {
-  if (result.passes.empty())
-    return out.write("Nothing to simplify in ", exporter::counted(result.nodes.before, "node"), ".\n");
-  exporter::Table totals{{{""}, {"Before", Align::right}, {"After", Align::right}}};
-  totals.add({"Nodes", with_commas(result.nodes.before), with_commas(result.nodes.after)});
-  for (const edit::Tally& op : result.operators)
-    totals.add({"  " + op.name, with_commas(op.before), with_commas(op.after)});
-  totals.add({"Initializers", with_commas(result.initializers.before), with_commas(result.initializers.after)});
-  totals.add({"Bytes", with_commas(result.bytes.before), with_commas(result.bytes.after)});
-  totals.write_text(out);
-  out.write('\n');
-  exporter::Table passes{{{"Pass"}, {"Rewrites", Align::right}}};
-  for (const edit::PassCount& pass : result.passes) passes.add({std::string{pass.name}, with_commas(pass.rewrites)});
-  passes.write_text(out);
-}
-
-void write_simplified_json(const edit::Simplified& result, exporter::Output& out) {
-  exporter::JsonWriter json{out};
-  const auto write = [&](const edit::Tally& tally) {
-    json.key(tally.name).object([&] {
-      json.field("before", tally.before);
-      json.field("after", tally.after);
-    });
-  };
-  json.object([&] {
-    for (const edit::Tally* const total : {&result.nodes, &result.initializers, &result.bytes}) write(*total);
-    json.key("operators").object([&] {
-      for (const edit::Tally& op : result.operators) write(op);
-    });
-    json.key("passes").object([&] {
-      for (const edit::PassCount& pass : result.passes) json.field(pass.name, pass.rewrites);
-    });
-  });
-}
 
 class Simplify final : public Command {
  public:
@@ -82,7 +43,8 @@ class Simplify final : public Command {
     const bool output_is_taken = saving_.writes_standard_output();
     return saving_.run(path_, change, [&](Console& console) {
       exporter::Output aside;
-      (json_ ? write_simplified_json : write_simplified_text)(result, output_is_taken ? aside : console.out());
+      (json_ ? exporter::write_simplified_json : exporter::write_simplified_text)(
+          output_is_taken ? aside : console.out(), result);
       std::fputs(aside.take().c_str(), stderr);
     });
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <onnxlens/analysis/simplified.hpp>
 #include <onnxlens/edit/plan.hpp>
 #include <string>
 #include <string_view>
@@ -21,25 +21,9 @@ struct SimplifyOptions {
   std::vector<std::string> skip{};
 };
 
-/// A count before and after. Nodes are counted in all graphs and functions.
-struct Tally {
-  std::string name;
-  std::uint64_t before = 0;
-  std::uint64_t after = 0;
-};
-
-struct PassCount {
-  std::string_view name;
-  std::uint64_t rewrites = 0;
-};
-
-struct Simplified {
-  std::vector<PassCount> passes;  ///< Those that changed something.
-  std::vector<Tally> operators;   ///< Those whose count changed, the largest fall first.
-  Tally nodes{"nodes"};
-  Tally initializers{"initializers"};
-  Tally bytes{"bytes"};  ///< With external data.
-};
+using analysis::PassCount;
+using analysis::Simplified;
+using analysis::Tally;
 
 /// Rewrites the graphs until no pass applies. The result computes the same, but for rounding, on the inputs
 /// that the model runs on; it has the same inputs and outputs, and is no larger. Fails with `usage` for an
