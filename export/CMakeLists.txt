@@ -5,7 +5,7 @@ find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 
 onnxlens_layer(report FOLDERS src/text src/report LINKS onnxlens::analysis)
 target_include_directories(onnxlens_report SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
-target_link_libraries(onnxlens_report PRIVATE ${UTF8PROC_LIBRARY})
+target_link_libraries(onnxlens_report PRIVATE $<BUILD_INTERFACE:${UTF8PROC_LIBRARY}>)
 
 # Graphviz and pango are loaded when a picture needs them. The build takes their headers and their places.
 set(ONNXLENS_GRAPHVIZ "" CACHE PATH "Where Graphviz is installed, if not with the system's libraries")
@@ -26,6 +26,7 @@ function(onnxlens_loads source)
   find_library(link ${arg_LIBRARY} HINTS ${arg_HINTS} PATH_SUFFIXES graphviz NO_CACHE REQUIRED)
   file(REAL_PATH ${link} path)
   string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" path ${path})
+  set_property(GLOBAL APPEND PROPERTY ONNXLENS_LOADED_LIBRARIES ${path})
   list(TRANSFORM arg_HEADERS PREPEND -isystem)
   set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${arg_HEADERS}"
                                                    COMPILE_DEFINITIONS ONNXLENS_LIBRARY_PATH="${path}")

@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(Threads REQUIRED)
 
 add_library(test_main OBJECT main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
@@ -16,7 +17,10 @@ function(onnxlens_test folder)
 endfunction()
 
 onnxlens_test(wire onnxlens::wire)
-onnxlens_test(schema onnxlens::formats onnxlens::builder)
+onnxlens_test(schema onnxlens::core onnxlens::builder Threads::Threads)
+if(ONNXLENS_CORE_ONLY)
+  return()
+endif()
 onnxlens_test(analysis onnxlens::analysis onnxlens::builder)
 onnxlens_test(edit onnxlens::edit)
 onnxlens_test(export onnxlens::picture onnxlens::builder)

@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(onnxlens)
+add_executable(onnxlens::command ALIAS onnxlens)
 onnxlens_sources(onnxlens cli)
 target_compile_definitions(onnxlens PRIVATE ONNXLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onnxlens PRIVATE onnxlens::edit onnxlens::formats onnxlens::picture CLI11::CLI11)

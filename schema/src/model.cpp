@@ -6,6 +6,16 @@
 #include <utility>
 
 namespace onnxlens::schema {
+namespace {
+
+std::vector<Declaration> decode_declarations(const Model& model, const std::vector<DeclarationId>& ids) {
+  std::vector<Declaration> declarations;
+  declarations.reserve(ids.size());
+  for (const DeclarationId id : ids) declarations.push_back(model.declaration(id));
+  return declarations;
+}
+
+}  // namespace
 
 struct Model::State {
   wire::Bytes file;
@@ -27,12 +37,12 @@ Model::Model(wire::Bytes file, Index index, std::unique_ptr<const Source> source
       index_(&state_->index),
       source_(state_->source.get()) {}
 
-const std::string& Model::path() const { return state_->path; }
-const wire::Bytes& Model::file() const { return state_->file; }
-const Limits& Model::limits() const { return state_->limits; }
-const ExternalFiles& Model::external_files() const { return state_->external_files; }
+const std::string& Model::path() const& { return state_->path; }
+const wire::Bytes& Model::file() const& { return state_->file; }
+const Limits& Model::limits() const& { return state_->limits; }
+const ExternalFiles& Model::external_files() const& { return state_->external_files; }
 
-const Wiring& Model::wiring() const {
+const Wiring& Model::wiring() const& {
   std::call_once(state_->wiring_built, [this] { state_->wiring.emplace(*this); });
   return *state_->wiring;
 }
@@ -60,6 +70,9 @@ std::vector<DeclarationId> Model::required_inputs() const {
   return inputs.remaining();
 }
 
+std::vector<Declaration> Model::inputs() const& { return decode_declarations(*this, required_inputs()); }
+std::vector<Declaration> Model::outputs() const& { return decode_declarations(*this, graph().outputs); }
+
 GraphId Model::graph_of(NodeId id) const {
   if (graph().nodes.contains(id)) return main_graph;
   const auto after = std::ranges::upper_bound(index_->graphs, id, {}, [](const Graph& each) { return each.nodes[0]; });
@@ -71,7 +84,7 @@ IdRange<GraphId> Model::bodies(NodeId id) const {
   return found != index_->bodies.end() && found->first == id ? found->second : IdRange<GraphId>{};
 }
 
-std::vector<PathStep> Model::path_to(NodeId id) const {
+std::vector<PathStep> Model::path_to(NodeId id) const& {
   std::vector<PathStep> steps;
   for (std::string_view attribute; exists(id);) {
     const Graph& around = graph(graph_of(id));
@@ -83,7 +96,7 @@ std::vector<PathStep> Model::path_to(NodeId id) const {
   return steps;
 }
 
-std::optional<Attribute> Model::attribute(NodeId id, std::string_view name) const {
+std::optional<Attribute> Model::attribute(NodeId id, std::string_view name) const& {
   for (const AttributeId each : attributes(id)) {
     if (attribute_name(each) == name) return attribute(each);
   }

@@ -30,12 +30,13 @@ TEST_CASE("each kind of attribute is known from its declared type or, as in IR 1
   };
   for (const Case& each : cases) {
     for (const std::string& encoded : {each.value, varint(20, each.declared), each.value + varint(20, each.declared)}) {
-      const schema::Attribute attribute = with_attribute(encoded).attribute(only_attribute);
+      const schema::Model model = with_attribute(encoded);
+      const schema::Attribute attribute = model.attribute(only_attribute);
       CHECK(to_string(attribute.kind) == each.name);
       CHECK(attribute.kind_is_declared == (encoded != each.value));
     }
   }
-  CHECK(with_attribute(varint(3, 1) + varint(20, 77)).attribute(only_attribute).kind == AttributeKind::unknown);
+  CHECK(held(with_attribute(varint(3, 1) + varint(20, 77))).attribute(only_attribute).kind == AttributeKind::unknown);
 }
 
 TEST_CASE("scalars, references and doc strings are read") {
@@ -68,10 +69,10 @@ TEST_CASE("a single tensor or graph that occurs twice is merged, and a list is n
   REQUIRE(graph.attribute(only_attribute).graphs.size() == 1);
   CHECK(graph.graph(GraphId{1}).nodes.size() == 2);
 
-  CHECK(with_attribute(sized(11, node) + sized(11, node)).attribute(only_attribute).graphs.size() == 2);
-  CHECK(with_attribute(sized(10, "") + sized(10, "")).attribute(only_attribute).tensors.size() == 2);
-  CHECK(with_attribute(sized(23, "") + sized(23, "")).attribute(only_attribute).tensors.size() == 2);
-  CHECK(with_attribute(sized(15, "") + sized(15, "")).attribute(only_attribute).types.size() == 2);
+  CHECK(held(with_attribute(sized(11, node) + sized(11, node))).attribute(only_attribute).graphs.size() == 2);
+  CHECK(held(with_attribute(sized(10, "") + sized(10, ""))).attribute(only_attribute).tensors.size() == 2);
+  CHECK(held(with_attribute(sized(23, "") + sized(23, ""))).attribute(only_attribute).tensors.size() == 2);
+  CHECK(held(with_attribute(sized(15, "") + sized(15, ""))).attribute(only_attribute).types.size() == 2);
 }
 
 TEST_CASE("a value of another kind than the declared one is checked but not indexed") {

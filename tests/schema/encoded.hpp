@@ -18,6 +18,9 @@ inline schema::Model read_model(std::string file, const schema::OpenOptions& opt
   return *std::move(model);
 }
 
+/// Lets one expression read a temporary model.
+inline const schema::Model& held(const schema::Model& model) { return model; }
+
 inline schema::Model with_graph(std::string_view graph) { return read_model(sized(7, graph)); }
 inline schema::Model with_tensor(std::string_view tensor) { return with_graph(sized(5, tensor)); }
 inline schema::Model with_attribute(std::string_view attribute) { return with_graph(sized(1, sized(5, attribute))); }

@@ -13,7 +13,7 @@ std::string model_with_external(std::string_view location, std::uint64_t offset 
 }
 
 Result<wire::Bytes> external_weight(const std::string& path, const schema::OpenOptions& options = {}) {
-  return schema::onnx::open(path, options)->data(TensorId{0});
+  return (*schema::onnx::open(path, options)).data(TensorId{0});
 }
 
 TEST_CASE("external data is read from under the model's folder, through links that stay in it") {
@@ -78,8 +78,8 @@ TEST_CASE("a buffer reads external data only from a folder that is named, and no
   const Folder folder;
   folder.write("w.bin", "abcd");
   const wire::Bytes buffer = wire::Bytes::owning(model_with_external("w.bin"));
-  CHECK(schema::onnx::read(buffer)->data(TensorId{0}).error().kind == ErrorKind::usage);
-  CHECK(schema::onnx::read(buffer, {.data_dir = folder / "."})->data(TensorId{0})->text() == "abcd");
+  CHECK((*schema::onnx::read(buffer)).data(TensorId{0}).error().kind == ErrorKind::usage);
+  CHECK((*schema::onnx::read(buffer, {.data_dir = folder / "."})).data(TensorId{0})->text() == "abcd");
   CHECK(external_weight(folder.write("m.onnx", buffer.text()), {.external_data = false}).error().kind ==
         ErrorKind::usage);
 }

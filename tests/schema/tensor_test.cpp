@@ -113,10 +113,11 @@ TEST_CASE("a tensor is external only if its data_location says so") {
   const schema::Model model = with_tensor(place + varint(14, 1));
   const schema::ExternalRange range = model.tensor(only_tensor).external;
   CHECK(concat(range.location, ' ', range.offset, ' ', *range.length) == "w.bin 8589934592 4");
-  CHECK(with_tensor(place).tensor(only_tensor).storage == schema::Storage::none);
-  CHECK(with_tensor(place + varint(14, 1) + varint(14, 5)).tensor(only_tensor).storage == schema::Storage::external);
+  CHECK(held(with_tensor(place)).tensor(only_tensor).storage == schema::Storage::none);
+  CHECK(held(with_tensor(place + varint(14, 1) + varint(14, 5))).tensor(only_tensor).storage ==
+        schema::Storage::external);
   for (const char* number : {"-1", "1e3", "", "99999999999999999999"})
-    CHECK(with_tensor(entry(13, "offset", number) + varint(14, 1)).tensor(only_tensor).external.malformed);
+    CHECK(held(with_tensor(entry(13, "offset", number) + varint(14, 1))).tensor(only_tensor).external.malformed);
 }
 
 TEST_CASE("weights are initializers, sparse ones and the tensors of Constant nodes") {

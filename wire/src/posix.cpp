@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/copy_hints.hpp>
 #include <onnxlens/wire/file.hpp>
 #include <system_error>
@@ -71,6 +72,11 @@ bool may_try_again(const File& file, short event) {
   return ::poll(&wanted, 1, -1) >= 0 || errno == EINTR;
 }
 
+std::string temporary_pattern() {
+  const char* const folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing here sets it.
+  return concat(folder != nullptr && *folder != '\0' ? folder : "/tmp", "/onnxlens-XXXXXX");
+}
+
 Result<File> duplicate(int descriptor) {
   File file{::fcntl(descriptor, F_DUPFD_CLOEXEC, 0)};
   if (file.descriptor() < 0) return system_error("open");
@@ -124,6 +130,9 @@ Result<File> File::open(const std::string& path) {
 
 Result<File> File::standard_input() { return duplicate(STDIN_FILENO); }
 
+File File::standard_output() { return File{::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)}; }
+File File::standard_error() { return File{::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)}; }
+
 Result<File> File::open_under(const std::string& path, std::span<const std::string> folders) {
   const Result<std::string> real = real_path(path);
   if (!real) return real.error();
@@ -135,8 +144,7 @@ Result<File> File::open_under(const std::string& path, std::span<const std::stri
 }
 
 Result<File> File::temporary() {
-  const char* const folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing here sets it.
-  std::string path = std::string{folder != nullptr && *folder != '\0' ? folder : "/tmp"} + "/onnxlens-XXXXXX";
+  std::string path = temporary_pattern();
   File file{::mkostemp(path.data(), O_CLOEXEC)};
   if (file.descriptor() < 0) return system_error("create");
   ::unlink(path.c_str());
@@ -277,11 +285,44 @@ bool is_name_taken(const std::string& path) {
   return ::lstat(path.c_str(), &status) == 0;
 }
 
+bool is_folder(const std::string& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+Status make_folders(const std::string& path) {
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    const std::string folder = path.substr(0, end);
+    if (!is_folder(folder) && ::mkdir(folder.c_str(), 0777) != 0 && !is_folder(folder))
+      return system_error("create the folder");
+  }
+  return done;
+}
+
+std::string file_state(const std::string& path) {
+  struct stat file {};
+  if (path == "-" || ::stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return {};
+  return concat(file.st_ino, '-', file.st_size, '-', file.st_ctim.tv_sec, '-', file.st_ctim.tv_nsec);
+}
+
+Result<std::string> save_temporary(std::string_view bytes, std::string_view extension) {
+  std::string path = concat(temporary_pattern(), extension);
+  const File file{::mkostemps(path.data(), static_cast<int>(extension.size()), O_CLOEXEC)};
+  if (file.descriptor() < 0) return system_error(concat("create ", path));
+  if (const Status written = file.write(bytes); !written) return written.error();
+  return real_path(path);
+}
+
 Status claim_name(const std::string& path) {
   const File file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
   if (file.descriptor() < 0) return system_error("create");
   return done;
 }
+
+int process_id() noexcept { return ::getpid(); }
+
+void remove_file(const char* path) noexcept { ::unlink(path); }
 
 Result<std::string> real_path(const std::string& path) {
   const std::unique_ptr<char, decltype(&std::free)> real{::realpath(path.c_str(), nullptr), &std::free};

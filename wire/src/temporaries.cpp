@@ -1,10 +1,7 @@
 #include "temporaries.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
-#include <climits>
 #include <mutex>
 #include <onnxlens/wire/file.hpp>
 
@@ -13,8 +10,8 @@ namespace {
 
 /// A signal handler can neither lock nor follow memory that is being freed, so the places are fixed.
 struct TemporarySlot {
-  std::atomic<pid_t> owner;  // 0 if free. A forked child must leave its parent's files alone.
-  std::array<char, PATH_MAX> path;
+  std::atomic<int> owner;  // 0 if free. A forked child must leave its parent's files alone.
+  std::array<char, 4096> path;
 };
 
 constinit std::array<TemporarySlot, 16> temporary_slots{};
@@ -27,7 +24,7 @@ void remember_temporary(std::string_view path) {
   for (TemporarySlot& slot : temporary_slots) {
     if (slot.owner != 0) continue;
     slot.path[path.copy(slot.path.data(), slot.path.size() - 1)] = '\0';
-    slot.owner = ::getpid();
+    slot.owner = process_id();
     return;
   }
 }
@@ -41,7 +38,7 @@ void forget_temporary(std::string_view path) {
 
 void remove_temporary_outputs() noexcept {
   for (const TemporarySlot& slot : temporary_slots) {
-    if (slot.owner == ::getpid()) ::unlink(slot.path.data());
+    if (slot.owner == process_id()) remove_file(slot.path.data());
   }
 }
 

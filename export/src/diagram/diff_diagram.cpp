@@ -140,6 +140,7 @@ Result<Diagram> make_diff_diagram(const DiffReport& report, const analysis::Shap
                       : report.diff.same()       ? "no differences"
                       : count == 0               ? "only names or order differ"
                                                  : counted(count, "change");
+  diagram->hash = 0;
   return diagram;
 }
 

@@ -14,6 +14,7 @@ struct Outline {
   Folding folding;
   Towers towers;
   std::string title;
+  std::uint64_t hash;  ///< As in `Diagram`.
 };
 
 Result<Outline> outline(const Network& network, const Selection& selection, const DiagramOptions& options);

@@ -2,6 +2,7 @@
 #include <onnxlens/export/make_diagram.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "hash.hpp"
 #include "make.hpp"
 #include "operators.hpp"
 #include "page.hpp"
@@ -60,7 +61,7 @@ class DiagramMaker {
 
   Result<Outline> outline() {
     if (const Result<Diagram> drawn = overview(); !drawn) return drawn.error();
-    return Outline{*std::move(blocks_), std::move(open_), folding_, towers_, title_};
+    return Outline{*std::move(blocks_), std::move(open_), folding_, towers_, title_, hash_.value_or(0)};
   }
 
  private:
@@ -83,10 +84,12 @@ class DiagramMaker {
     return {page.length * (is_row || !options_.expand.empty() ? 2 : 1), page.breadth * (is_part ? 2 : 1), page.boxes};
   }
 
-  [[nodiscard]] Diagram titled(Diagram diagram) const {
+  Diagram titled(Diagram diagram) {
     diagram.title = title_;
     diagram.subtitle = subtitle_;
     if (options_.timing) add_times(diagram, network_.model(), *options_.timing);
+    if (!hash_) hash_ = hash_of_draft(diagram, options_);
+    diagram.hash = *hash_;
     return diagram;
   }
 
@@ -152,6 +155,7 @@ class DiagramMaker {
   const DiagramOptions& options_;
   std::string title_;
   std::string subtitle_;
+  std::optional<std::uint64_t> hash_;
   std::optional<Blocks> blocks_;
   BlockSet open_;  // Of the last overview that was drawn.
   Folding folding_ = Folding::none;

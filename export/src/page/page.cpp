@@ -2,8 +2,10 @@
 #include <onnxlens/export/page.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "../diagram/hash.hpp"
 #include "../diagram/selection.hpp"
 #include "../diagram/steering.hpp"
+#include "../picture/formats.hpp"
 #include "catalog.hpp"
 #include "drawings.hpp"
 #include "page_assets.hpp"
@@ -40,8 +42,23 @@ void write_settings(JsonWriter& json, const drawing::Outline& outline, const Pag
   json.field("version", options.version);
 }
 
-/// What export/page/types.d.ts describes.
-Result<std::string> page_data(const analysis::Network& network, const PageOptions& options) {
+/// The members that no layout has a part in, as an object of their own.
+std::string page_facts(const analysis::Network& network, const PageOptions& options) {
+  Output output;
+  JsonWriter json{output};
+  json.object([&] {
+    write_catalog(json, network, options);
+    write_summary(json, network, options);
+  });
+  return output.take();
+}
+
+struct PageData {
+  std::string json;  ///< What export/page/types.d.ts describes.
+  std::string stamp;
+};
+
+Result<PageData> page_data(const analysis::Network& network, const PageOptions& options) {
   DiagramOptions start = options.diagram;
   if (start.detail != Detail::overview) start.depth = UINT32_MAX;
   const Result<drawing::Selection> selection = drawing::select_vertices(network, start);
@@ -62,13 +79,15 @@ Result<std::string> page_data(const analysis::Network& network, const PageOption
     parts.write(json);
     status = write_highlights(json, parts, start.highlight);
     if (status) status = write_sheets(json, parts, *selection, *outline);
-    if (!status) return;
-    write_catalog(json, network, options);
-    write_modules(json, outline->blocks);
-    write_summary(json, network, options);
+    if (status) write_modules(json, outline->blocks);
   });
   if (!status) return status.error();
-  return output.take();
+  const std::string facts = page_facts(network, options);
+  std::string both = output.take();
+  both.replace(both.rfind('}'), std::string::npos, ",").append(facts, 1);
+  const std::uint64_t hash = drawing::hash_of(outline->hash, facts, start.layout.color_by, start.layout.legend,
+                                              options.theme.has_value(), options.theme.value_or(ThemeName::light));
+  return PageData{std::move(both), picture::stamp_for(hash)};
 }
 
 /// Without a "<", no text in the JSON can end its element or start a comment.
@@ -89,17 +108,17 @@ Result<std::string> make_page(const schema::Model& model, const analysis::Shapes
   if (options.diagram.layout.direction != Direction::down)
     return Error{ErrorKind::usage, "a page runs down; leave out --direction"};
   const analysis::Network network{model, shapes, options.diagram.detail == Detail::raw ? Keep::everything : Keep::data};
-  const Result<std::string> data = page_data(network, options);
+  const Result<PageData> data = page_data(network, options);
   if (!data) return data.error();
 
   std::string html;
-  html.reserve(data->size() + page_script.size() + page_style.size() + page_body.size() + 4096);
-  append(html, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
+  html.reserve(data->json.size() + page_script.size() + page_style.size() + page_body.size() + 4096);
+  append(html, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<!-- ", data->stamp, " -->\n",
          R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-)",
          page_script_hash, "'; style-src 'sha256-", page_style_hash,
          "'; img-src data:; base-uri 'none'; form-action 'none'", options.version.empty() ? "" : "; connect-src 'self'",
          "\">\n<style>", page_style, "</style>\n", page_body, R"(<script type="application/json" id="data">)");
-  append_without_markup(html, *data);
+  append_without_markup(html, data->json);
   append(html, "</script>\n<script type=\"module\">", page_script, "</script>\n</html>\n");
   return html;
 }

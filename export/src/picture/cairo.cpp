@@ -2,6 +2,7 @@
 #include <cairo-pdf.h>
 #include <pango/pangocairo.h>
 #include <png.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -19,7 +20,7 @@ namespace {
 constexpr double largest_tile = 16'384;  ///< In pixels. One cairo image ends at 32,767.
 constexpr double largest_page = 14'400;  ///< In points. Some PDF viewers show no more.
 
-/// Pango needs cairo, and cairo needs libpng, so one library brings all three.
+/// Pango needs cairo, and cairo needs libpng and zlib, so one library brings them all.
 struct Cairo : Library {
   Cairo() : Library(ONNXLENS_LIBRARY_PATH) {}
 
@@ -56,6 +57,7 @@ struct Cairo : Library {
   ONNXLENS_IMPORT(cairo_surface_show_page);
   ONNXLENS_IMPORT(cairo_surface_status);
   ONNXLENS_IMPORT(cairo_translate);
+  ONNXLENS_IMPORT(crc32);
   ONNXLENS_IMPORT(g_object_unref);
   ONNXLENS_IMPORT(pango_cairo_context_set_font_options);
   ONNXLENS_IMPORT(pango_cairo_create_layout);
@@ -214,7 +216,18 @@ std::vector<Rect> tiles_of(Size size, double largest) {
   return tiles;
 }
 
-Status encode_png(Size size, const std::uint32_t* pixels, Output& output) {
+/// A length, the type, the text with its keyword, and a checksum of the type and the text.
+std::string png_comment(std::string_view text) {
+  const auto big_endian = [](std::uint64_t number) {
+    const auto byte = [&](int shift) { return static_cast<char>(number >> shift); };
+    return concat(byte(24), byte(16), byte(8), byte(0));
+  };
+  const std::string body = concat("tEXtComment", '\0', text);
+  const uLong checksum = cairo().crc32(0, reinterpret_cast<const Bytef*>(body.data()), static_cast<uInt>(body.size()));
+  return concat(big_endian(body.size() - 4), body, big_endian(checksum));
+}
+
+Status encode_png(Size size, const std::uint32_t* pixels, std::string_view stamp, Output& output) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.width = static_cast<png_uint_32>(size.width);
@@ -226,7 +239,10 @@ Status encode_png(Size size, const std::uint32_t* pixels, Output& output) {
   const auto bytes = std::make_unique_for_overwrite<char[]>(length);
   if (cairo().png_image_write_to_memory(&image, bytes.get(), &length, 0, pixels, 0, nullptr) == 0)
     return Error{ErrorKind::failed, concat("cannot make the PNG: ", std::string_view{image.message})};
-  output.write(std::string_view{bytes.get(), length});
+  constexpr std::size_t end_chunk = 12;
+  const std::string_view png{bytes.get(), length};
+  output.write(png.substr(0, length - end_chunk), stamp.empty() ? "" : png_comment(stamp),
+               png.substr(length - end_chunk));
   return done;
 }
 
@@ -248,17 +264,18 @@ Status write_png(const Picture& picture, Output& output) {
     CairoCanvas canvas{surface.get(), tile, picture.options().scale * pixels_per_point};
     if (Status shown = canvas.show(picture); !shown) return shown;
   }
-  return encode_png(size, pixels.get(), output);
+  return encode_png(size, pixels.get(), stamp_of(picture), output);
 }
 
 Status write_pdf(const Picture& picture, Output& output) {
   const Cairo& c = cairo();
   if (Status loaded = c.status("pango"); !loaded) return loaded;
   const cairo_write_func_t write = [](void* to, const unsigned char* bytes, unsigned length) {
-    static_cast<Output*>(to)->write(std::string_view{reinterpret_cast<const char*>(bytes), length});
+    static_cast<std::string*>(to)->append(reinterpret_cast<const char*>(bytes), length);
     return CAIRO_STATUS_SUCCESS;
   };
-  const auto surface = owned(c.cairo_pdf_surface_create_for_stream(write, &output, 1, 1), c.cairo_surface_destroy);
+  std::string pdf;
+  const auto surface = owned(c.cairo_pdf_surface_create_for_stream(write, &pdf, 1, 1), c.cairo_surface_destroy);
   c.cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_TITLE, picture.diagram().title.c_str());
   // The date would be the only thing to differ from run to run.
   c.cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATE_DATE, "1970-01-01T00:00:00Z");
@@ -270,7 +287,13 @@ Status write_pdf(const Picture& picture, Output& output) {
     c.cairo_surface_show_page(surface.get());
   }
   c.cairo_surface_finish(surface.get());
-  return c.check(c.cairo_surface_status(surface.get()));
+  if (Status finished = c.check(c.cairo_surface_status(surface.get())); !finished) return finished;
+  // Cairo may compress the metadata. A comment in this place moves nothing that an offset points to.
+  const std::size_t last_offset = pdf.rfind("startxref");
+  if (const std::string stamp = stamp_of(picture); !stamp.empty() && last_offset != std::string::npos)
+    pdf.insert(last_offset, concat("% ", stamp, '\n'));
+  output.write(pdf);
+  return done;
 }
 
 }  // namespace onnxlens::exporter::picture

@@ -46,6 +46,7 @@ class DotWriter {
     const IdVector<BoxId, bool> holds = holders(diagram_);
     for (const Edge& edge : diagram_.edges) write_edge(edge, holds);
     write_legend();
+    if (const std::string stamp = stamp_of(picture_); !stamp.empty()) output_.write("  // ", stamp, '\n');
     output_.write("}\n");
   }
 

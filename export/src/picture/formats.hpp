@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <onnxlens/export/picture.hpp>
+#include <onnxlens/export/stamp.hpp>
 #include <string>
 
 namespace onnxlens::exporter::picture {
@@ -14,6 +15,8 @@ Status write_pdf(const Picture& picture, Output& output);
 void write_dot(const Picture& picture, Output& output);
 void write_mermaid(const Picture& picture, Output& output);
 void write_json(const Picture& picture, const schema::Model& model, Output& output);
+
+std::string stamp_for(std::uint64_t hash);
 
 /// The size of a PNG.
 inline Size pixels_of(Size size, double scale) {

@@ -12,11 +12,16 @@ constexpr std::array<std::string_view, 4> edge_kinds{"plain", "main", "side", "u
 class DiagramJson {
  public:
   DiagramJson(const Picture& picture, const schema::Model& model, Output& output)
-      : diagram_(picture.diagram()), layout_(picture.layout()), model_(model), json_(output) {}
+      : diagram_(picture.diagram()),
+        layout_(picture.layout()),
+        model_(model),
+        stamp_(stamp_of(picture)),
+        json_(output) {}
 
   void write() {
     json_.object([&] {
       json_.field("title", diagram_.title);
+      if (!stamp_.empty()) json_.field("stamp", stamp_);
       write_number("width", layout_.size.width);
       write_number("height", layout_.size.height);
       write_nodes("hidden", diagram_.hidden);
@@ -99,6 +104,7 @@ class DiagramJson {
   const Diagram& diagram_;
   const Layout& layout_;
   const schema::Model& model_;
+  std::string stamp_;
   JsonWriter json_;
 };
 

@@ -38,6 +38,7 @@ class MermaidWriter {
     for (const Edge& edge : diagram_.edges) write_edge(edge);
     write_legend();
     write_styles();
+    if (const std::string stamp = stamp_of(picture_); !stamp.empty()) output_.write("  %% ", stamp, '\n');
   }
 
  private:

@@ -17,6 +17,7 @@ class SvgCanvas final : public Canvas {
     put("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"", size.width * scale, "pt\" height=\"", size.height * scale,
         "pt\" viewBox=\"0 0 ", size.width, ' ', size.height, "\" role=\"img\" aria-label=\"");
     put_escaped(picture_.diagram().title);
+    if (const std::string stamp = stamp_of(picture_); !stamp.empty()) put("\" data-stamp=\"", stamp);
     put("\" font-family=\"", font_families, "\" font-size=\"", small_font.size,
         "\" text-anchor=\"middle\" text-rendering=\"geometricPrecision\" stroke-width=\"", line_width,
         "\" xml:space=\"preserve\">\n");

@@ -110,7 +110,7 @@ class ConversionText {
 
   void write_section(std::string_view title, const Table& table) {
     if (table.empty()) return;
-    output_.write(title, '\n');
+    output_.write(output_.styled(Style::strong, title), '\n');
     table.write_text(output_, "  ");
     output_.write('\n');
   }

@@ -35,6 +35,11 @@ std::string sign_of(const Change& change) {
   return change.action == ChangeAction::added ? "+" : change.action == ChangeAction::removed ? "-" : "~";
 }
 
+Style style_of(const Change& change) {
+  const std::string sign = sign_of(change);
+  return sign == "+" ? Style::good : sign == "-" ? Style::bad : Style::warning;
+}
+
 /// Changes that read the same.
 struct ChangeGroup {
   const Change* first;
@@ -68,7 +73,7 @@ class DiffText {
  private:
   void write_section(std::string_view title, const Table& table) {
     if (table.empty()) return;
-    output_.write(title, '\n');
+    output_.write(output_.styled(Style::strong, title), '\n');
     table.write_text(output_, "  ");
     output_.write('\n');
   }
@@ -105,7 +110,8 @@ class DiffText {
     for (const ChangeGroup& group : groups_in(section)) {
       const bool is_plain = group.first->subject == ChangeSubject::property || group.first->name() == "ir_version";
       table.add({sign_of(*group.first), std::string{is_plain ? "" : to_string(group.first->subject)},
-                 group.folded_names(), group.words, group.times()});
+                 group.folded_names(), group.words, group.times()},
+                style_of(*group.first));
     }
     write_section(title, table);
   }
@@ -123,11 +129,11 @@ class DiffText {
     constexpr std::size_t most_groups = 50;
     const std::vector<ChangeGroup> groups = groups_in(DiffSection::nodes);
     if (groups.empty()) return;
-    output_.write("Nodes\n");
+    output_.write(output_.styled(Style::strong, "Nodes"), '\n');
     const std::size_t shown = all_ ? groups.size() : std::min(groups.size(), most_groups);
     for (const ChangeGroup& group : std::span{groups}.first(shown)) {
-      output_.write("  ", sign_of(*group.first), ' ', group.words, group.names.size() > 1 ? "  " : "", group.times(),
-                    "\n      ", group.folded_names());
+      output_.write("  ", output_.styled(style_of(*group.first), concat(sign_of(*group.first), ' ', group.words)),
+                    group.names.size() > 1 ? "  " : "", group.times(), "\n      ", group.folded_names());
       const bool is_new = group.first->action == ChangeAction::added;
       if (const NodeId node = is_new ? group.first->after.node : group.first->before.node;
           exists(node) && group.names.size() == 1) {
@@ -145,7 +151,8 @@ class DiffText {
     for (const ChangeGroup& group : groups_in(DiffSection::weights)) {
       const std::optional<analysis::WeightError>& error = group.first->error;
       table.add({sign_of(*group.first), group.folded_names(), group.words, group.times(),
-                 error ? short_number(error->largest) : "", error ? short_number(error->relative) : ""});
+                 error ? short_number(error->largest) : "", error ? short_number(error->relative) : ""},
+                style_of(*group.first));
     }
     write_section("Weights", table);
   }

@@ -26,7 +26,11 @@ std::string severity_counts(const analysis::Findings& findings) {
 
 /// One kind: its findings, then once what to do about them.
 void write_kind(const FindingReport& report, const analysis::FindingTally& tally, Output& output) {
-  output.write(to_string(tally.kind->severity), ' ', tally.kind->code, '\n');
+  const Severity severity = tally.kind->severity;
+  const Style style = severity == Severity::error     ? Style::bad
+                      : severity == Severity::warning ? Style::warning
+                                                      : Style::note;
+  output.write(output.styled(style, to_string(severity)), ' ', output.styled(Style::strong, tally.kind->code), '\n');
   std::vector<std::string> fixes;
   for (const Finding& finding : report.findings.list) {
     if (finding.kind != tally.kind) continue;
@@ -91,7 +95,8 @@ void FindingReport::write_text(Output& output) const {
   const std::string counts = severity_counts(findings);
   output.write(printable(file), ": ");
   if (gives_verdict) {
-    output.write(findings.ok(fail_on) ? "valid" : "invalid", counts.empty() ? "" : concat(" (", counts, ')'), '\n');
+    output.write(findings.ok(fail_on) ? output.styled(Style::good, "valid") : output.styled(Style::bad, "invalid"),
+                 counts.empty() ? "" : concat(" (", counts, ')'), '\n');
   } else {
     output.write(counts.empty() ? "no findings" : counts, '\n');
   }

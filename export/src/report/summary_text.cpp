@@ -259,10 +259,10 @@ class SummaryTables {
 
 void SummaryReport::write_text(Output& output) const {
   const SummaryTables tables{*this, SummaryMedium::screen};
-  output.write(printable(file), '\n');
+  output.write(output.styled(Style::strong, printable(file)), '\n');
   tables.facts().write_text(output, "  ");
   for (const SummarySection& section : tables.sections()) {
-    output.write('\n', section.title, '\n');
+    output.write('\n', output.styled(Style::strong, section.title), '\n');
     section.table.write_text(output, "  ");
     if (section.left_out > 0) output.write("  … and ", with_commas(section.left_out), " more; --all lists them\n");
   }

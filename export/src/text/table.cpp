@@ -5,7 +5,8 @@
 
 namespace onnxlens::exporter {
 
-void Table::add(std::vector<std::string> cells) {
+void Table::add(std::vector<std::string> cells, Style style) {
+  styles_.push_back(style);
   cells.resize(columns_.size());
   for (const std::string& cell : cells) cells_.push_back(printable(cell));
 }
@@ -21,7 +22,7 @@ void Table::write_text(Output& output, std::string_view indent) const {
           std::max({width, std::min(display_width(cells_[at]), widest), columns_[at % columns_.size()].title.size()});
   }
   std::string line;
-  const auto write_row = [&](auto cell_at) {
+  const auto write_row = [&](Style style, auto cell_at) {
     line.clear();
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       if (widths[column] == 0) continue;
@@ -31,11 +32,13 @@ void Table::write_text(Output& output, std::string_view indent) const {
       line.append(before, ' ').append(cell).append(padding - before + 2, ' ');
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    if (!line.empty()) output.write(indent, line, '\n');
+    if (line.empty()) return;
+    style == Style::plain ? output.write(indent, line, '\n') : output.write(indent, output.styled(style, line), '\n');
   };
-  write_row([&](std::size_t column) { return columns_[column].title; });
+  write_row(Style::faint, [&](std::size_t column) { return columns_[column].title; });
   for (std::size_t row = 0; row < cells_.size(); row += columns_.size()) {
-    write_row([&](std::size_t column) { return std::string_view{cells_[row + column]}; });
+    write_row(styles_[row / columns_.size()],
+              [&](std::size_t column) { return std::string_view{cells_[row + column]}; });
   }
 }
 

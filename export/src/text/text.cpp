@@ -124,6 +124,12 @@ std::string short_bytes(std::uint64_t bytes) {
 
 std::string short_number(double number) { return rounded_text(number, std::chars_format::general, 4); }
 
+std::string hexadecimal(std::uint64_t number) {
+  std::string digits(16, '0');
+  for (std::size_t at = digits.size(); at-- > 0; number >>= 4) digits[at] = "0123456789abcdef"[number & 15];
+  return digits;
+}
+
 std::string share_bar(double share, std::size_t width) {
   static constexpr std::array<std::string_view, 8> ends{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   const auto eighths =

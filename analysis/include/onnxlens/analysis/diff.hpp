@@ -102,5 +102,8 @@ struct DiffOptions {
 
 /// The result holds views into both models.
 Diff diff_models(const schema::Model& before, const schema::Model& after, const DiffOptions& options = {});
+// The changes hold views into both models.
+void diff_models(const schema::Model&&, const schema::Model&, const DiffOptions& = {}) = delete;
+void diff_models(const schema::Model&, const schema::Model&&, const DiffOptions& = {}) = delete;
 
 }  // namespace onnxlens::analysis

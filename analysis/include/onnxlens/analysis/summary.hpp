@@ -67,9 +67,12 @@ struct Summary {
   std::vector<ExternalFileUse> external_files;
 };
 
+/// It holds views into the model.
 Summary summarise(const schema::Model& model);
+void summarise(const schema::Model&&) = delete;
 
 /// The inputs that a caller must feed, with their layouts.
 std::vector<Port> input_ports(const schema::Model& model);
+void input_ports(const schema::Model&&) = delete;
 
 }  // namespace onnxlens::analysis

@@ -77,6 +77,9 @@ struct Diagram {
   std::vector<Edge> edges;     ///< At most one for each pair of boxes.
   std::vector<NodeId> hidden;  ///< The nodes of the main graph that no box lists.
   std::optional<DiagramTime> time{};
+  /// Of the first draft, since what else fits a page depends on Graphviz. It leaves out a title that comes from the
+  /// file's name. Set it to 0 if you change the diagram: its pictures then have no stamp.
+  std::uint64_t hash = 0;
 };
 
 }  // namespace onnxlens::exporter

@@ -54,5 +54,6 @@ struct DiagramOptions {
 /// `external_values`.
 Result<Diagram> make_diagram(const schema::Model& model, const analysis::Shapes& shapes,
                              const DiagramOptions& options = {});
+void make_diagram(const schema::Model&&, const analysis::Shapes&, const DiagramOptions& = {}) = delete;
 
 }  // namespace onnxlens::exporter

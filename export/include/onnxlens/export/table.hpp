@@ -21,7 +21,7 @@ class Table {
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   /// Missing cells are empty.
-  void add(std::vector<std::string> cells);
+  void add(std::vector<std::string> cells, Style style = Style::plain);
   [[nodiscard]] bool empty() const { return cells_.empty(); }
 
   /// Leaves out the line of titles if they are all empty, and any column without content.
@@ -31,6 +31,7 @@ class Table {
  private:
   std::vector<Column> columns_;
   std::vector<std::string> cells_;  // Row by row, printable.
+  std::vector<Style> styles_;
 };
 
 /// Any bytes as one line of Markdown that shows just that text, in a table too.

@@ -41,6 +41,9 @@ std::string short_bytes(std::uint64_t bytes);
 /// Four significant digits: 0.02313, -3.403e+38.
 std::string short_number(double number);
 
+/// Sixteen digits.
+std::string hexadecimal(std::uint64_t number);
+
 /// A bar that is `width` columns long for a share of 1.
 std::string share_bar(double share, std::size_t width);
 

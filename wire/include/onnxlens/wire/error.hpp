@@ -33,7 +33,11 @@ struct Error {
   bool operator==(const Error&) const = default;
 };
 
-/// A value, or the reason why there is none.
+/// Whether a `T` hands out views that end with it.
+template <class T>
+inline constexpr bool lends_views = false;
+
+/// A value, or the reason why there is none. Asking for the one that it lacks throws `std::bad_variant_access`.
 template <class T>
 class [[nodiscard]] Result {
  public:
@@ -47,8 +51,12 @@ class [[nodiscard]] Result {
   T& operator*() & { return std::get<0>(state_); }
   const T& operator*() const& { return std::get<0>(state_); }
   T operator*() && { return std::get<0>(std::move(state_)); }
-  T* operator->() { return &std::get<0>(state_); }
-  const T* operator->() const { return &std::get<0>(state_); }
+  T* operator->() & { return &std::get<0>(state_); }
+  const T* operator->() const& { return &std::get<0>(state_); }
+  T* operator->() && {
+    static_assert(!lends_views<T>, "keep this result in a variable: what it hands out would outlive it");
+    return &std::get<0>(state_);
+  }
 
  private:
   std::variant<T, Error> state_;

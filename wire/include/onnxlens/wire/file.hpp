@@ -17,6 +17,9 @@ class File {
   /// Opens a file, pipe or device for reading. A directory is an error.
   static Result<File> open(const std::string& path);
   static Result<File> standard_input();
+  /// If the stream is closed, writing to these fails.
+  static File standard_output();
+  static File standard_error();
   /// Opens a regular file that, once links are resolved, lies under one of `folders`, which are
   /// real paths. Anything else is refused without being read and without blocking.
   static Result<File> open_under(const std::string& path, std::span<const std::string> folders);
@@ -100,6 +103,18 @@ bool is_stream(const std::string& path);
 
 /// Whether anything has this name, be it a link that leads nowhere.
 bool is_name_taken(const std::string& path);
+
+/// Whether this is a folder, or a link to one.
+bool is_folder(const std::string& path);
+
+/// Creates a folder and those above it, unless they exist.
+Status make_folders(const std::string& path);
+
+/// Text that changes whenever a regular file is written or replaced. Empty for anything else.
+std::string file_state(const std::string& path);
+
+/// Saves `bytes` in a new file in `$TMPDIR` or /tmp that only this user can read, and gives its path.
+Result<std::string> save_temporary(std::string_view bytes, std::string_view extension);
 
 /// Creates an empty file, unless the name is taken.
 Status claim_name(const std::string& path);

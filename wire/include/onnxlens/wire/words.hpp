@@ -23,4 +23,7 @@ std::string lower_case(std::string_view text);
 /// The runs of text between any of `separators`.
 std::vector<std::string_view> words_in(std::string_view text, std::string_view separators);
 
+/// The one of `words` that `typed` is most likely a slip for, or is the start of; empty if none is close.
+std::string_view closest_word(std::string_view typed, const std::vector<std::string>& words);
+
 }  // namespace onnxlens
