@@ -15,6 +15,7 @@ class Wiring::Builder {
     const std::size_t values = nodes + model_.graph().initializers.size() + model_.graph().inputs.size();
     wiring_.names_ = wire::IdTable{values};
     wiring_.values_.reserve(values + values / 4);
+    wiring_.initialized_.assign(model_.tensors().size(), no<ValueId>);
     wiring_.ports_.reserve(2 * nodes, 4 * nodes);
     for (const GraphId id : model_.graphs()) wire_graph(id);
     store_captures();
@@ -70,6 +71,36 @@ class Wiring::Builder {
     return true;
   }
 
+  /// The table of names outgrows the cache, so several items are decoded, and their places requested, ahead of use.
+  template <class Ids, class Use>
+  void in_batches(const Ids& ids, GraphId graph, Use use) const {
+    constexpr std::size_t batch = 16;
+    std::vector<decltype(decode(ids[0], graph))> decoded;
+    decoded.reserve(std::min(batch, ids.size()));
+    for (std::size_t first = 0; first < ids.size(); first += batch) {
+      decoded.clear();
+      for (std::size_t at = first; at < std::min(first + batch, ids.size()); ++at)
+        decoded.push_back(decode(ids[at], graph));
+      for (std::size_t at = 0; at < decoded.size(); ++at) use(ids[first + at], decoded[at]);
+    }
+  }
+
+  void expect(std::string_view name, GraphId graph) const { wiring_.names_.prefetch(wiring_.hash(name, graph)); }
+
+  [[nodiscard]] std::string_view decode(TensorId tensor, GraphId graph) const {
+    const std::string_view name = model_.tensor_name(tensor);
+    expect(name, graph);
+    return name;
+  }
+
+  /// The first input was mostly written just before, so its place is at hand.
+  [[nodiscard]] Node decode(NodeId id, GraphId graph) const {
+    Node node = model_.node(id);
+    for (std::size_t at = 1; at < node.inputs.size(); ++at) expect(node.inputs[at], graph);
+    for (const std::string_view name : node.outputs) expect(name, graph);
+    return node;
+  }
+
   void wire_graph(GraphId id) {
     const Graph& graph = model_.graph(id);
     wiring_.graphs_.push_back({graph.parent, graph.nodes, {}, {}});
@@ -79,12 +110,9 @@ class Wiring::Builder {
       wiring_.values_[value].declaration = input;
       wiring_.graphs_[id].inputs.push_back(value);
     }
-    for (const TensorId tensor : graph.initializers) {
-      const ValueId value =
-          define(model_.tensor_name(tensor), id, [](const Value& v) { return exists(v.initializer); });
-      wiring_.values_[value].initializer = tensor;
-    }
-    for (const NodeId node : graph.nodes) wire_node(node, id);
+    in_batches(graph.initializers, id,
+               [&](TensorId tensor, std::string_view name) { wire_initializer(tensor, name, id); });
+    in_batches(graph.nodes, id, [&](NodeId node, const Node& decoded) { wire_node(node, decoded, id); });
     for (const DeclarationId output : graph.outputs) {
       const ValueId value = resolve(model_.declaration_name(output), id);
       wiring_.values_[value].is_output |= wiring_.values_[value].graph == id;
@@ -101,8 +129,13 @@ class Wiring::Builder {
     if (value.graph == graph && !exists(value.declaration)) value.declaration = declaration;
   }
 
-  void wire_node(NodeId id, GraphId graph) {
-    const Node node = model_.node(id);
+  void wire_initializer(TensorId tensor, std::string_view name, GraphId graph) {
+    const ValueId value = define(name, graph, [](const Value& v) { return exists(v.initializer); });
+    wiring_.values_[value].initializer = tensor;
+    wiring_.initialized_[tensor] = value;
+  }
+
+  void wire_node(NodeId id, const Node& node, GraphId graph) {
     for (const std::string_view name : node.inputs)
       wiring_.ports_.push_back(name.empty() ? no<ValueId> : resolve(name, graph));
     wiring_.ports_.close();

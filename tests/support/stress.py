@@ -15,7 +15,7 @@ THIS, NEXT = "<<this>>", "<<next>>"
 FLAG = value("flag", [], BOOL)
 SHAPES = {}
 
-# Each command that reads a model, with the flags that make it do the most work.
+# Each command that reads a model, with the flags that make it do the most work. `view` serves what out.html holds.
 COMMANDS = [
     ["info"],
     ["nodes"],
@@ -29,6 +29,9 @@ COMMANDS = [
     ["lint"],
     ["diff", "{model}"],
     ["edit", "--meta", "a=b", "-o", "out.onnx"],
+    ["edit", "--rename", "00000000=x", "-o", "out.onnx"],
+    ["extract", "--from", "00000000", "-o", "out.onnx"],
+    ["merge", "{model}", "-o", "out.onnx"],
     ["simplify", "-o", "out.onnx"],
 ]
 
@@ -89,8 +92,8 @@ def consumers(size):
 
 @shape
 def inputs_and_outputs(size):
-    ends = message({11: value("x" + THIS, ["n" + THIS, 2]), 12: value("y" + THIS, ["n" + THIS, 2])})
-    return model(series(size // 10, field(1, node("Relu", ["x" + THIS], ["y" + THIS])) + ends) + graph([]))
+    ends = message({11: value(THIS, ["n" + THIS, 2]), 12: value("y" + THIS, ["n" + THIS, 2])})
+    return model(series(size // 10, field(1, node("Relu", [THIS], ["y" + THIS])) + ends) + graph([]))
 
 
 @shape

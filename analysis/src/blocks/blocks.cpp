@@ -96,7 +96,7 @@ std::vector<ChildEdge> Blocks::edges_among(std::span<const BlockId> blocks) cons
       }
     });
   }
-  std::ranges::sort(edges);
+  std::ranges::stable_sort(edges);
   edges.erase(std::ranges::unique(edges).begin(), edges.end());
   return edges;
 }

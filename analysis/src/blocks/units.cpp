@@ -6,7 +6,8 @@ namespace onnxlens::analysis::blocks {
 
 Units::Units(BlockList list, std::vector<ChildEdge> edges) : blocks(std::move(list)) {
   std::erase_if(edges, [](const ChildEdge& edge) { return edge.first == edge.second; });
-  if (!std::ranges::is_sorted(edges)) std::ranges::sort(edges);
+  // Nested skips rise and then fall, which is the worst case of `std::sort`.
+  if (!std::ranges::is_sorted(edges)) std::ranges::stable_sort(edges);
   edges.erase(std::ranges::unique(edges).begin(), edges.end());
   before = {blocks.size(), [&](auto add) {
               for (const auto& [from, to] : edges) add(to, from);

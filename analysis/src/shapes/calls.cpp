@@ -17,6 +17,9 @@ struct Expansion {
   std::vector<std::size_t> callers{};  ///< One for each call.
 };
 
+/// The budget for calls that share no frame, beyond one for each node of the file.
+constexpr std::size_t distinct_calls = 250'000;
+
 constexpr auto attribute_name = &std::pair<std::string_view, AttributeId>::first;
 
 }  // namespace
@@ -107,6 +110,7 @@ void Engine::call(Op& op, FunctionId function) {
 
   const GraphId body = model_.function(function).body;
   const std::uint32_t shared = shared_table_.find(hash, matches);
+  if (shared == wire::IdTable::absent && tables_->frames.size() > distinct_calls + model_.nodes().size()) return;
   Frame* const caller = frame_;
   frame_ = shared != wire::IdTable::absent ? shared_calls_[shared].frame : &new_frame(function);
   if (shared == wire::IdTable::absent) {

@@ -74,8 +74,7 @@ void Engine::bind_initializers(GraphId graph) {
   const bool may_be_fed = !options_.trust_defaults && model_.header().ir_version.value_or(4) >= 4;
   spend(model_.graph(graph).initializers.size());
   for (const TensorId tensor : model_.graph(graph).initializers) {
-    const ValueId id = wiring_.find(model_.tensor(tensor).name, graph);
-    if (!exists(id) || wiring_.value(id).initializer != tensor) continue;
+    const ValueId id = wiring_.initialized(tensor);
     if (!may_be_fed || !wiring_.value(id).is_input) {
       define(id, stored(tensor), SymbolKind::unknown);
       continue;

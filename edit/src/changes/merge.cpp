@@ -43,7 +43,8 @@ class Merger {
   Merger(PlanState& plan, const schema::Model& first, const schema::Model& second, const MergeOptions& options)
       : first_(plan, first), second_(plan, second), options_(options) {}
 
-  Result<std::string> run() {
+  /// The encodings of both models, ready to be joined.
+  Result<std::pair<std::string, std::string>> run() {
     if (const Status found = find_links(); !found) return found.error();
     if (const Status fitting = match_types(); !fitting) return fitting.error();
     // Before IR 4 a weight is listed as an input without being one.
@@ -59,7 +60,7 @@ class Merger {
     separate_dims();
     separate_functions();
     connect();
-    return joined(first_.encode(), second_.encode());
+    return std::pair{first_.encode(), second_.encode()};
   }
 
  private:
@@ -226,45 +227,60 @@ class Merger {
     }
   }
 
-  /// The first model's fields, with those of the second's lists that it lacks.
-  static std::string joined(std::string_view first, std::string_view second) {
-    const auto united = [](std::string_view a, std::string_view b, wire::Tag tag, auto key_of) {
-      NameSet keys;
-      Replacement fields = only(a, tag, [&](std::string_view entry) { return keys.add(key_of(entry)) || true; });
-      fields.fields += only(b, tag, [&](std::string_view entry) { return keys.add(key_of(entry)); }).fields;
-      return fields;
-    };
-    const auto first_text = [](std::string_view entry) { return text_field(entry, wire::length_tag(1)); };
-    const auto domain_of = [](std::string_view opset) {
-      return schema::onnx::read_opset(wire::as_bytes(opset)).domain;
-    };
-    const auto any = [](std::string_view) { return true; };
-
-    const std::string_view graph = text_field(first, proto::model::graph);
-    const std::string_view added = text_field(second, proto::model::graph);
-    std::vector<Replacement> lists;
-    for (const wire::FieldType& field : proto::graph::message.fields) {
-      if (field.tag == proto::graph::metadata_props) {
-        lists.push_back(united(graph, added, field.tag, first_text));
-      } else if (field.repeated) {
-        lists.push_back({field.tag, only(graph, field.tag, any).fields + only(added, field.tag, any).fields});
-      }
-    }
-    namespace field = proto::model;
-    return patched(first, {with(field::graph, patched(graph, lists)),
-                           united(first, second, field::opset_import, domain_of),
-                           united(first, second, field::metadata_props, first_text),
-                           {field::functions,
-                            only(first, field::functions, any).fields + only(second, field::functions, any).fields},
-                           united(first, second, field::configuration, first_text)});
-  }
-
   Draft first_;
   Draft second_;
   const MergeOptions& options_;
   std::vector<Link> links_;
   std::map<std::string, Dim, std::less<>> linked_dims_;  // By the second model's names.
 };
+
+/// The fields of `a` with this tag, and those of `b` whose key is new.
+template <class KeyOf>
+Replacement united(std::string_view a, std::string_view b, wire::Tag tag, KeyOf key_of) {
+  NameSet keys;
+  Replacement fields = only(a, tag, [&](std::string_view entry) { return keys.add(key_of(entry)) || true; });
+  fields.fields += only(b, tag, [&](std::string_view entry) { return keys.add(key_of(entry)); }).fields;
+  return fields;
+}
+
+Replacement appended(std::string_view a, std::string_view b, wire::Tag tag) {
+  wire::Writer fields;
+  for (const std::string_view message : {a, b})
+    for_each_field(message, tag, [&](std::string_view entry) { fields.text(tag, entry); });
+  return {tag, fields.take()};
+}
+
+std::string_view first_text(std::string_view entry) { return text_field(entry, wire::length_tag(1)); }
+
+std::string joined_graph(std::string_view first, std::string_view second) {
+  std::vector<Replacement> lists;
+  for (const wire::FieldType& field : proto::graph::message.fields) {
+    if (field.tag == proto::graph::metadata_props) {
+      lists.push_back(united(first, second, field.tag, first_text));
+    } else if (field.repeated) {
+      lists.push_back(appended(first, second, field.tag));
+    }
+  }
+  return patched(first, lists);
+}
+
+/// The first model's fields, with those of the second's lists that it lacks.
+std::string joined(std::string_view first, std::string_view second) {
+  namespace field = proto::model;
+  const auto domain_of = [](std::string_view opset) { return schema::onnx::read_opset(wire::as_bytes(opset)).domain; };
+  return patched(
+      first,
+      {enclosed(field::graph, joined_graph(text_field(first, field::graph), text_field(second, field::graph))),
+       united(first, second, field::opset_import, domain_of), united(first, second, field::metadata_props, first_text),
+       appended(first, second, field::functions), united(first, second, field::configuration, first_text)});
+}
+
+/// The drafts are large, so they go before the models are joined.
+Result<std::string> merged(PlanState& plan, std::span<const schema::Model> halves, const MergeOptions& options) {
+  const auto apart = Merger{plan, halves[0], halves[1], options}.run();
+  if (!apart) return apart.error();
+  return joined(apart->first, apart->second);
+}
 
 }  // namespace
 
@@ -277,9 +293,9 @@ Status merge(Plan& plan, const schema::Model& second, const MergeOptions& option
     halves.push_back(*half);
   }
   if (Status agree = require_same_opsets(halves[0], halves[1]); !agree) return agree;
-  Result<std::string> merged = Merger{state, halves[0], halves[1], options}.run();
-  if (!merged) return merged.error();
-  const Status updated = state.update(*std::move(merged));
+  Result<std::string> whole = merged(state, halves, options);
+  if (!whole) return whole.error();
+  const Status updated = state.update(*std::move(whole));
   return updated ? require_valid(state, halves) : updated;
 }
 

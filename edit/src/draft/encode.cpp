@@ -17,7 +17,12 @@ class DraftEncoder {
     std::vector<Replacement> fields;
     if (draft_.ir_version != model_.header().ir_version.value_or(0))
       fields.push_back(with_integer(proto::model::ir_version, draft_.ir_version));
-    fields.push_back(with(proto::model::graph, encode_graph(main_graph, merged_field(stored, proto::model::graph))));
+    // A graph in several parts is rare, and only then is it copied.
+    std::size_t parts = 0;
+    for_each_field(stored, proto::model::graph, [&](std::string_view) { ++parts; });
+    const std::string merged = parts > 1 ? merged_field(stored, proto::model::graph) : "";
+    const std::string_view graph = parts > 1 ? merged : text_field(stored, proto::model::graph);
+    fields.push_back(enclosed(proto::model::graph, encode_graph(main_graph, graph)));
     wire::Writer functions;
     std::uint32_t next = 0;
     for_each_field(stored, proto::model::functions, [&](std::string_view function) {

@@ -47,14 +47,6 @@ Draft::Draft(PlanState& plan, schema::Model skeleton)
   graphs.resize(model_.graphs().size());
   for (const GraphId id : model_.graphs()) load_graph(id);
   for (const FunctionId id : model_.functions()) functions.push_back({model_.function(id).name});
-
-  IdVector<TensorId, ValueId> initialized(model_.tensors().size(), no<ValueId>);
-  for (const ValueId id : values.ids()) {
-    if (values[id].is_initializer) initialized[values[id].tensor] = id;
-  }
-  for (const GraphId id : model_.graphs()) {
-    for (const TensorId tensor : model_.graph(id).initializers) graphs[id].initializers.push_back(initialized[tensor]);
-  }
 }
 
 void Draft::load_graph(GraphId id) {
@@ -73,6 +65,7 @@ void Draft::load_graph(GraphId id) {
   }
   for (const DeclarationId inner : stored.inner_values)
     graph.declared.push_back(port(wiring.find(model_.declaration_name(inner), id), inner));
+  for (const TensorId tensor : stored.initializers) graph.initializers.push_back(wiring.initialized(tensor));
   graph.nodes.assign(stored.nodes.begin(), stored.nodes.end());
   for (const NodeId node : stored.nodes) load_node(node, id);
 }

@@ -5,7 +5,10 @@
 namespace onnxlens::edit {
 
 std::string patched(std::string_view message, std::span<const Replacement> replacements) {
+  std::size_t most = message.size() + 2 * wire::max_varint_size;  // With room for the header that `enclosed` adds.
+  for (const Replacement& replacement : replacements) most += replacement.fields.size();
   std::string result;
+  result.reserve(most);
   patch(
       wire::as_bytes(message), replacements, [&](const wire::Reader& kept) { result += wire::as_text(kept.field()); },
       [&](std::string_view fields) { result += fields; });

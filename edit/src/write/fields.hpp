@@ -25,6 +25,11 @@ struct Replacement {
 inline Replacement with(wire::Tag tag, std::string_view content) {
   return {tag, wire::Writer{}.text(tag, content).take()};
 }
+/// The same without a copy, for a large message.
+inline Replacement enclosed(wire::Tag tag, std::string content) {
+  content.insert(0, wire::Writer{}.header(tag, content.size()).encoded());
+  return {tag, std::move(content)};
+}
 inline Replacement with_integer(wire::Tag tag, std::int64_t number) {
   return {tag, wire::Writer{}.integer(tag, number).take()};
 }

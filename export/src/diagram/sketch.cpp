@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <unordered_map>
 #include <utility>
 
 namespace onnxlens::exporter::drawing {
@@ -58,17 +58,21 @@ class Sketch::Linker {
     return exists(box) && sketch_.diagram_.boxes[box].kind == BoxKind::frame;
   }
 
+  static std::uint64_t key_of(const Use& use) {
+    return std::uint64_t{to_index(use.source)} << 32 | to_index(use.value);
+  }
+
   /// An edge goes to the frame itself only if nothing inside it takes that value.
   void link_frame(VertexId holder) {
     const IdRange<VertexId> inside = graph_.inside(holder);
-    std::set<Port> taken;
     for (const VertexId inner : inside) {
       for (const Use& use : graph_.uses(inner)) {
-        if (!inside.contains(use.source)) taken.emplace(use.source, use.value);
+        if (!inside.contains(use.source)) taken_in_[key_of(use)] = holder;
       }
     }
     for (const Use& use : graph_.uses(holder)) {
-      if (!taken.contains({use.source, use.value}) && sketch_.is_selected(use.source)) link(use, holder);
+      const auto taken = taken_in_.find(key_of(use));
+      if ((taken == taken_in_.end() || taken->second != holder) && sketch_.is_selected(use.source)) link(use, holder);
     }
     for (const ScopeId scope : graph_.scopes_in(holder)) {
       for (const Use& result : graph_.scope(scope).results) {
@@ -98,6 +102,7 @@ class Sketch::Linker {
 
   const Sketch& sketch_;
   const DataGraph& graph_;
+  std::unordered_map<std::uint64_t, VertexId> taken_in_;  // The latest frame inside which a port is read.
   std::multimap<Port, Use> results_;
   std::vector<Link> links_;
 };

@@ -106,8 +106,9 @@ void write_theme(JsonWriter& json, const Theme& theme) {
 Result<std::uint32_t> Drawings::add(const Diagram& diagram) {
   const std::uint32_t place = looks_.add(encoded_object([&](JsonWriter& json) { write_looks(json, diagram); }));
   if (place < layouts_.size()) return place;
-  const Result<Layout> layout = lay_out(diagram, {.legend = false});
+  const Result<Layout> layout = lay_out(diagram, options_);
   if (!layout) return layout.error();
+  options_.effort -= layout->effort;
   layouts_.push_back(encoded_object([&](JsonWriter& json) { write_layout(json, *layout); }));
   return place;
 }

@@ -2,6 +2,7 @@
 
 #include <onnxlens/export/diagram.hpp>
 #include <onnxlens/export/json.hpp>
+#include <onnxlens/export/layout.hpp>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,9 @@ class Drawings {
   void write(JsonWriter& json) const;
 
  private:
-  Texts looks_;                       ///< As JSON: the words, colours and connections.
-  std::vector<std::string> layouts_;  ///< As JSON.
+  LayoutOptions options_{.legend = false};  ///< All diagrams share one budget.
+  Texts looks_;                             ///< As JSON: the words, colours and connections.
+  std::vector<std::string> layouts_;        ///< As JSON.
 };
 
 /// The members `themes` and `kinds` of an open object: the colours of each tone, and the legend's words for them.

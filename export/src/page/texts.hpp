@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/hash.hpp>
+#include <onnxlens/wire/id_table.hpp>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace onnxlens::exporter::viewer {
@@ -14,16 +14,20 @@ namespace onnxlens::exporter::viewer {
 class Texts {
  public:
   std::uint32_t add(const std::string& text) {
-    const auto [known, is_new] = places_.try_emplace(text, static_cast<std::uint32_t>(all_.size()));
-    if (is_new) all_.emplace_back(known->first);
-    return known->second;
+    std::uint32_t& place = places_.claim(hash_(text), [&](std::uint32_t other) { return all_[other] == text; });
+    if (place == wire::IdTable::absent) {
+      place = static_cast<std::uint32_t>(all_.size());
+      all_.push_back(text);
+    }
+    return place;
   }
 
-  [[nodiscard]] const std::vector<std::string_view>& all() const { return all_; }
+  [[nodiscard]] const std::vector<std::string>& all() const { return all_; }
 
  private:
-  std::unordered_map<std::string, std::uint32_t, wire::TextHash> places_;
-  std::vector<std::string_view> all_;
+  wire::TextHash hash_;
+  wire::IdTable places_;
+  std::vector<std::string> all_;
 };
 
 /// Adds a row to a table for the panel, unless its value is empty. Both are `printable`, so they hold no separator.

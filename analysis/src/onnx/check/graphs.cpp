@@ -76,17 +76,14 @@ class GraphChecker {
 
   void check_initializers() {
     for (const TensorId id : graph_.initializers) {
-      const schema::Tensor tensor = model_.tensor(id);
-      const Value& last = wiring_.value(wiring_.find(tensor.name, id_));
-      if (tensor.name.empty()) {
+      const Value& value = wiring_.value(wiring_.initialized(id));
+      if (value.name.empty()) {
         report(kinds::missing_name, "initializer", {}, "has no name");
-      } else if (last.initializer != id) {
-        // If a node writes the name too, that is reported at the node.
-        if (exists(last.initializer))
-          report(kinds::duplicate_value, "initializer", tensor.name, "is defined more than once");
-      } else if (context_.ir_version() <= 3 && !last.is_input && !last.redefines &&
-                 tensor.storage != schema::Storage::sparse) {
-        report(kinds::initializer_not_input, "initializer", tensor.name,
+      } else if (value.redefines) {
+        report(kinds::duplicate_value, "initializer", value.name, "is defined more than once");
+      } else if (context_.ir_version() <= 3 && !value.is_input &&
+                 model_.tensor(id).storage != schema::Storage::sparse) {
+        report(kinds::initializer_not_input, "initializer", value.name,
                "is not an input, as it must be before IR version 4");
       }
     }

@@ -36,6 +36,8 @@ struct LayoutOptions {
   Direction direction = Direction::down;
   ColorBy color_by = ColorBy::kind;  ///< Decides what the legend lists.
   bool legend = true;
+  /// The budget for Graphviz, in vertices and edges. Past it, a box is simply put under those that it reads.
+  std::size_t effort = 150'000;
 };
 
 struct Route {
@@ -51,6 +53,7 @@ struct Layout {
   IdVector<BoxId, Rect> boxes;
   std::vector<Route> routes;  ///< One for each edge.
   std::vector<Rect> legend;   ///< One for each entry.
+  std::size_t effort = 0;     ///< What it took of the budget.
 };
 
 /// The size of a box that is not a frame. It does not depend on the fonts that are installed.

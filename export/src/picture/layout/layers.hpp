@@ -135,7 +135,8 @@ std::vector<Index> order_vertices(const Diagram& diagram, Layers& layers);
 void assign_ranks(const Diagram& diagram, std::span<const Index> order, Layers& layers);
 
 Status add_lanes(Layers& layers);
-Status place_pieces(Layers& layers);
+/// Returns how much of the budget `effort` it used.
+Result<std::size_t> place_pieces(Layers& layers, std::size_t effort);
 void make_room(Layers& layers);
 /// Gives the boxes and routes, with the top left corner anywhere.
 Layout route(const Diagram& diagram, Layers& layers);

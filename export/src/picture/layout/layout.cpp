@@ -78,10 +78,12 @@ Result<Layout> lay_out(const Diagram& diagram, const LayoutOptions& options) {
   using namespace picture;
   Layers layers = make_layers(diagram, options.direction);
   if (const Status added = add_lanes(layers); !added) return added.error();
-  if (const Status placed = place_pieces(layers); !placed) return placed.error();
+  const Result<std::size_t> effort = place_pieces(layers, options.effort);
+  if (!effort) return effort.error();
   make_room(layers);
   Layout layout = route(diagram, layers);
   layout.direction = options.direction;
+  layout.effort = *effort;
   if (!layers.runs_down()) for_each_part(layout, [](Rect& part) { part = {part.y, part.x, part.height, part.width}; });
   put_on_page(diagram, options, layout);
   return layout;

@@ -18,33 +18,35 @@ constexpr std::size_t small_diagram = 4000;
 constexpr std::size_t small_diagram_budget = 700;
 constexpr std::size_t large_diagram_budget = 300;
 constexpr std::size_t widest_row = 160;
+constexpr std::size_t effort_of_a_run = 20;  // Beyond its vertices and hops.
 
 constexpr double most_drift = 400;
 
 class PiecePlacer {
  public:
-  explicit PiecePlacer(Layers& layers)
+  PiecePlacer(Layers& layers, std::size_t effort)
       : layers_(layers),
+        effort_(effort),
         budget_(layers.vertices.size() <= small_diagram ? small_diagram_budget : large_diagram_budget),
         costs_(layers.ranks) {
     for (Index rank = 0; rank < layers.ranks; ++rank)
       for (const Index vertex : layers.rows[rank]) costs_[rank] += 1 + layers.arriving[vertex].size();
   }
 
-  Status run() {
+  Result<std::size_t> run() {
     if (layers_.ranks > 0) pack_row(0);
     Index narrow = none;  // The last rank with one vertex.
     for (Index first = 0; first + 1 < layers_.ranks;) {
       if (width(first) == 1) narrow = first;
       const Index last = end_of_piece(first);
-      if (last == first || (width(first) == 1 && width(first + 1) == 1)) {
+      if (last == first || spent_ >= effort_ || (width(first) == 1 && width(first + 1) == 1)) {
         pack_row(++first);
       } else if (Status placed = place_piece(std::exchange(first, last), last); !placed) {
-        return placed;
+        return placed.error();
       }
       if (width(first) == 1 && narrow != none) limit_drift(narrow, first);
     }
-    return done;
+    return std::min(spent_, effort_);
   }
 
  private:
@@ -72,6 +74,8 @@ class PiecePlacer {
       Result<std::vector<double>> places = run_dot(entry->first);
       if (!places) return places.error();
       entry->second = *std::move(places);
+      spent_ += effort_of_a_run;
+      for (Index rank = first; rank <= last; ++rank) spent_ += costs_[rank];
     }
     const std::span<const Index> seam = layers_.rows[first];
     seam_.clear();
@@ -162,6 +166,8 @@ class PiecePlacer {
   }
 
   Layers& layers_;
+  std::size_t effort_;
+  std::size_t spent_ = 0;
   std::size_t budget_;
   std::vector<std::size_t> costs_;
   std::vector<double> seam_;  ///< Where the piece above put the shared rank.
@@ -170,6 +176,6 @@ class PiecePlacer {
 
 }  // namespace
 
-Status place_pieces(Layers& layers) { return PiecePlacer{layers}.run(); }
+Result<std::size_t> place_pieces(Layers& layers, std::size_t effort) { return PiecePlacer{layers, effort}.run(); }
 
 }  // namespace onnxlens::exporter::picture

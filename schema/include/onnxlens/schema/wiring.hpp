@@ -37,6 +37,8 @@ class Wiring {
   [[nodiscard]] const Value& value(ValueId id) const { return values_[id]; }
   /// The value that `name` means in `graph`, which may belong to a graph around it; or none.
   [[nodiscard]] ValueId find(std::string_view name, GraphId graph = main_graph) const;
+  /// The value that an initializer defines; none for a tensor in an attribute.
+  [[nodiscard]] ValueId initialized(TensorId tensor) const { return initialized_[tensor]; }
 
   /// By position; an optional one that is left out is `no<ValueId>`.
   [[nodiscard]] std::span<const ValueId> inputs(NodeId node) const { return ports_[2 * std::size_t{to_index(node)}]; }
@@ -97,6 +99,7 @@ class Wiring {
   std::uint64_t seed_;
   wire::IdTable names_;
   IdVector<ValueId, Value> values_;
+  IdVector<TensorId, ValueId> initialized_;
   IdVector<GraphId, GraphWiring> graphs_;
   wire::Lists<ValueId> ports_;     // Each node's inputs, then its outputs.
   std::vector<NodeId> capturers_;  // Ascending, in step with `captures_`.
