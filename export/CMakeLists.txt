@@ -36,4 +36,4 @@ onnxlens_loads(src/picture/layout/graphviz.cpp LIBRARY gvplugin_dot_layout HINTS
 onnxlens_loads(src/picture/cairo.cpp LIBRARY pangocairo-1.0 HINTS ${PANGO_LIBRARY_DIRS} HEADERS ${PANGO_INCLUDE_DIRS})
 pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd>=0.9.73)
 onnxlens_loads(src/page/server.cpp LIBRARY microhttpd HINTS ${MICROHTTPD_LIBRARY_DIRS} HEADERS ${MICROHTTPD_INCLUDE_DIRS})
-target_link_libraries(onnxlens_picture PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(onnxlens_picture PRIVATE onnxlens::os)

@@ -9,22 +9,23 @@ fail() {
   exit 1
 }
 
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # install_packages JOB... installs what packages.txt lists for these jobs and the machine lacks.
 install_packages() {
   command -v apt-get >/dev/null || return 0 # Elsewhere, CMake says what is missing.
-  local wanted missing as_root=()
+  local wanted missing
   wanted=$(awk -v jobs=" $* " 'index(jobs, " " $1 " ") { print $2 }' "$root/scripts/packages.txt" | sort -u)
   missing=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | awk '$1 == "installed" { print $2 }' | sort -u |
     comm -13 - <(echo "$wanted") | xargs)
   [ -n "$missing" ] || return 0
-  if [ "$(id -u)" != 0 ]; then
-    command -v sudo >/dev/null || fail "As root, run: apt-get install $missing"
-    as_root=(sudo)
-  fi
+  [ "$(id -u)" = 0 ] || command -v sudo >/dev/null || fail "As root, run: apt-get install $missing"
   echo "Installing $missing" >&2
   # Standard input may be a model, so apt must not read it.
-  "${as_root[@]}" apt-get update -qq </dev/null >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing </dev/null >&2
+  as_root apt-get update -qq </dev/null >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing </dev/null >&2
 }
 
 # build FOLDER TARGET [CMAKE OPTION...] configures if there is no build yet or there are options, and builds.

@@ -1,1 +1,5 @@
 onnxlens_layer(wire FOLDERS src)
+if(NOT ONNXLENS_CORE_ONLY)
+  onnxlens_layer(os FOLDERS os LINKS onnxlens::wire)
+  target_link_libraries(onnxlens_os PRIVATE ${CMAKE_DL_LIBS})
+endif()

@@ -3,11 +3,15 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <array>
 #include <onnxlens/wire/concat.hpp>
+#include <onnxlens/wire/words.hpp>
+#include <utility>
 
 #include "command.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "help/help.hpp"
 
 namespace onnxlens::cli {
 namespace {
@@ -23,25 +27,97 @@ CLI::Option* add_option(CLI::App& app, const std::string& section, const char* n
       ->group(section);
 }
 
-Exit print(std::string_view text) {
-  Console console;
-  console.out().write(text);
-  return console.finish(Exit::done);
-}
-
 std::string overview() {
   std::string text =
-      "onnxlens: see what is in an ONNX model.\n\nUsage: onnxlens [COMMAND] MODEL [OPTIONS]\n\nCommands:\n";
+      "onnxlens: see what is in an ONNX model.\n\nUsage: onnxlens [COMMAND] MODEL [OPTIONS]\n       onnxlens "
+      "--version\n\nCommands:\n";
   for (const CommandEntry* entry : all_commands())
-    append(text, "  ", entry->name, std::string(10 - entry->name.size(), ' '), entry->summary, '\n');
+    append(text, "  ", entry->name, std::string(12 - entry->name.size(), ' '), entry->summary, '\n');
   return text +
          "\n`onnxlens MODEL` means `onnxlens info MODEL`, and `-` is standard input or output.\n"
          "`onnxlens COMMAND --help` lists a command's options.\n\nExample: onnxlens draw model.onnx -o model.svg\n";
 }
 
+FlagHelp describe_option(const CLI::Option& option) {
+  FlagHelp flag{.names = {},
+                .value = option.get_option_text() == " " ? "" : option.get_option_text(),
+                .choices = {},
+                .text = option.get_description(),
+                .section = option.get_group(),
+                .repeats = option.get_items_expected_max() > 1};
+  if (option.get_positional()) flag.names.push_back(option.get_name(true));
+  for (const std::string& name : option.get_snames()) flag.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) flag.names.push_back("--" + name);
+  // Words in capitals stand for a value; those in small letters are the values.
+  if (flag.value == lower_case(flag.value)) {
+    for (const std::string_view word : words_in(flag.value, "|")) flag.choices.emplace_back(word);
+  }
+  return flag;
+}
+
+const CommandEntry* command_named(std::string_view name) {
+  const auto found = std::ranges::find(all_commands(), name, &CommandEntry::name);
+  return found == all_commands().end() ? nullptr : *found;
+}
+
+/// Whether a first argument that is no command was meant to be one, rather than a model.
+bool looks_like_command(const std::string& word) {
+  return !word.starts_with('-') && word.find_first_of("./") == std::string::npos && !wire::is_name_taken(word);
+}
+
+std::string closest_command(std::string_view word) {
+  std::vector<std::string> names{"help"};
+  for (const CommandEntry* entry : all_commands()) names.emplace_back(entry->name);
+  return std::string{lower_case(word) == "version" ? "--version" : closest_word(word, names)};
+}
+
+Exit refuse_command(std::string_view word) {
+  const std::string closest = closest_command(word);
+  return Console{}.fail(
+      {ErrorKind::usage, concat("there is no command or file `", word, "`; ",
+                                closest.empty() ? "see `onnxlens --help`" : concat("did you mean `", closest, "`?"))});
+}
+
+/// What to say about an argument that is no flag but close to one; empty if there is none.
+std::string flag_suggestion(const CLI::App& app, std::vector<std::string> names) {
+  for (const CLI::Option* option : app.get_options())
+    names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
+  for (const std::string& argument : app.remaining()) {
+    const std::string typed = argument.substr(0, argument.find('='));
+    const std::size_t dashes = typed.find_first_not_of('-');
+    if (dashes == 0 || dashes == std::string::npos) continue;
+    if (const std::string_view closest = closest_word(typed.substr(dashes), names); !closest.empty())
+      return concat("there is no option ", typed, "; did you mean --", closest, '?');
+  }
+  return {};
+}
+
+/// `argv[0]` is the command's name if it was `named`.
+Exit run_command(const CommandEntry& entry, bool named, int argc, const char* const* argv) {
+  // Only the chosen command declares its flags, so that the others cost nothing at the start.
+  const std::unique_ptr<Command> command = entry.make();
+  CLI::App app{concat(entry.summary, '.'), concat("onnxlens ", entry.name)};
+  Flags flags{app};
+  command->declare(flags);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    app.footer(concat(app.get_footer(), app.get_footer().empty() ? "" : "\n", "Example: ", entry.example));
+    return print(app.help());
+  } catch (const CLI::ParseError& error) {
+    if (!named && looks_like_command(argv[1])) return refuse_command(argv[1]);
+    const std::string suggestion =
+        flag_suggestion(app, named ? std::vector<std::string>{} : std::vector<std::string>{"version"});
+    return Console{}.fail({ErrorKind::usage, suggestion.empty()
+                                                 ? concat(error.what(), "; see `onnxlens ", entry.name, " --help`")
+                                                 : suggestion});
+  }
+  return command->run();
+}
+
 }  // namespace
 
-void Flags::appendix(const std::string& text) { app_.footer(concat(text, '\n', app_.get_footer())); }
+void Flags::appendix(const std::string& text) { app_.footer(text); }
 
 void Flags::add(const char* name, bool& target, const char* help) {
   app_.add_flag(name, target, help)->group(section_);
@@ -83,29 +159,32 @@ void Flags::choice(const char* name, const std::vector<std::string>& choices, st
       ->transform(CLI::IsMember(choices, CLI::ignore_case));
 }
 
-Exit dispatch(int argc, char** argv) {
-  const std::string_view first = argc > 1 ? argv[1] : "";
-  if (argc == 1) return Console{}.fail({ErrorKind::usage, "name a model, or see `onnxlens --help`"});
-  if (first == "-h" || first == "--help" || first == "help") return print(overview());
-  if (first == "--version") return print("onnxlens " ONNXLENS_VERSION "\n");
-
-  // Only the chosen command declares its flags, so that the others cost nothing at the start.
-  const auto named = std::ranges::find(all_commands(), first, &CommandEntry::name);
-  const int skipped = named == all_commands().end() ? 0 : 1;
-  const CommandEntry& entry = skipped == 1 ? **named : *all_commands().front();
-  const std::unique_ptr<Command> command = entry.make();
-  CLI::App app{concat(entry.summary, '.'), concat("onnxlens ", entry.name)};
-  app.footer(concat("Example: ", entry.example));
-  Flags flags{app};
-  command->declare(flags);
-  try {
-    app.parse(argc - skipped, argv + skipped);
-  } catch (const CLI::CallForHelp&) {
-    return print(app.help());
-  } catch (const CLI::ParseError& error) {
-    return Console{}.fail({ErrorKind::usage, concat(error.what(), "; see `onnxlens ", entry.name, " --help`")});
+std::vector<CommandHelp> describe_commands() {
+  std::vector<CommandHelp> commands;
+  for (const CommandEntry* entry : all_commands()) {
+    const std::unique_ptr<Command> command = entry->make();
+    CLI::App app;
+    Flags flags{app};
+    command->declare(flags);
+    CommandHelp help{*entry, {}, {}, app.get_footer()};
+    for (const CLI::Option* option : std::as_const(app).get_options())
+      (option->get_positional() ? help.arguments : help.flags).push_back(describe_option(*option));
+    commands.push_back(std::move(help));
   }
-  return command->run();
+  return commands;
+}
+
+Exit dispatch(int argc, char** argv) {
+  if (argc == 1) return Console{}.fail({ErrorKind::usage, "name a model, or see `onnxlens --help`"});
+  const std::string first = argv[1];
+  if (first == "--version") return print("onnxlens " ONNXLENS_VERSION "\n");
+  if (first == "-h" || first == "--help" || first == "help") {
+    const CommandEntry* const topic = argc > 2 ? command_named(argv[2]) : nullptr;
+    return topic == nullptr ? print(overview()) : run_command(*topic, true, 2, std::array{"", "--help"}.data());
+  }
+  if (const CommandEntry* const entry = command_named(first)) return run_command(*entry, true, argc - 1, argv + 1);
+  if (looks_like_command(first) && !closest_command(first).empty()) return refuse_command(first);
+  return run_command(*all_commands().front(), false, argc, argv);
 }
 
 }  // namespace onnxlens::cli

@@ -9,12 +9,14 @@ namespace onnxlens::cli {
 /// A bar on standard error, if that is a terminal and the work takes long. It leaves no trace.
 class ProgressBar {
  public:
-  ProgressBar() = default;
+  enum class Unit : std::uint8_t { bytes, models };
+
+  explicit ProgressBar(Unit unit = Unit::bytes) : unit_(unit) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// Takes the bytes done and their total. It is empty if there is no terminal.
+  /// Takes the amount done and the total. It is empty if there is no terminal.
   std::function<void(std::uint64_t, std::uint64_t)> callback();
 
  private:
@@ -22,6 +24,7 @@ class ProgressBar {
 
   void show(std::uint64_t done, std::uint64_t total);
 
+  Unit unit_;
   Clock::time_point next_ = Clock::now() + std::chrono::milliseconds{300};
   bool shown_ = false;
 };

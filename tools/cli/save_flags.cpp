@@ -1,7 +1,5 @@
 #include "save_flags.hpp"
 
-#include <unistd.h>
-
 #include <onnxlens/export/text.hpp>
 
 namespace onnxlens::cli {
@@ -19,7 +17,7 @@ bool SaveFlags::writes_standard_output() const { return output_ == "-" || wire::
 Result<edit::SaveOptions> SaveFlags::options() const {
   using edit::WeightPlace;
   if (output_.empty()) return Error{ErrorKind::usage, "name the model to write with -o"};
-  if (output_ == "-" && ::isatty(STDOUT_FILENO) != 0)
+  if (output_ == "-" && wire::File::standard_output().is_terminal())
     return Error{ErrorKind::usage, "a model is not text; name a file with -o"};
   if (int{external_} + int{inside_} + int{strip_weights} > 1)
     return Error{ErrorKind::usage, "the weights can go to only one place: --external, --inline or --strip"};

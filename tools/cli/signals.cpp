@@ -1,12 +1,11 @@
 #include "signals.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
-#include <csignal>
+#include <cstdlib>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/file.hpp>
+#include <onnxlens/wire/os.hpp>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -19,47 +18,31 @@ constinit std::array<char, 1024> mapped_names{};
 constinit std::atomic<std::size_t> mapped_names_size{0};
 constinit std::atomic_flag reporting_lost_mapping{};
 
-void write_from_handler(std::string_view text) {
-  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
-}
-
 [[noreturn]] void end_with_file_error() {
   wire::remove_temporary_outputs();
-  ::_exit(static_cast<int>(Exit::file));
+  std::_Exit(static_cast<int>(Exit::file));
 }
 
-void on_lost_mapping(int /*signal*/) {
+void on_lost_mapping() {
   // Several threads may fault at once. The first reports, and ends them all.
-  while (reporting_lost_mapping.test_and_set()) ::pause();
+  if (reporting_lost_mapping.test_and_set()) wire::os::wait_for_ever();
   end_from_handler(mapped_names_size == 0 ? "onnxlens" : std::string_view{mapped_names.data(), mapped_names_size},
                    "the file or its external data shrank, or its disk failed, while it was being read");
-}
-
-/// Whoever closed the pipe, such as `head`, wants no more output, and no message either.
-void on_closed_pipe(int /*signal*/) { end_with_file_error(); }
-
-void on_request_to_stop(int signal) {
-  wire::remove_temporary_outputs();
-  // Dying of the signal itself tells a shell to stop its loop too.
-  static_cast<void>(std::signal(signal, SIG_DFL));
-  static_cast<void>(std::raise(signal));
 }
 
 }  // namespace
 
 void end_from_handler(std::string_view subject, std::string_view message) {
-  for (const std::string_view part : {subject, {": "}, message, {"\n"}}) write_from_handler(part);
+  for (const std::string_view part : {start_of_message(), subject, {": "}, message, {"\n"}})
+    wire::os::write_to_standard_error(part);
   end_with_file_error();
 }
 
 void handle_signals() {
-  static_cast<void>(std::signal(SIGBUS, on_lost_mapping));
-  static_cast<void>(std::signal(SIGPIPE, on_closed_pipe));
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // The write fails instead, as on a full disk.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // What the caller ignores, as `nohup` does, stays ignored.
-    if (std::signal(signal, on_request_to_stop) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
-  }
+  // Whoever closed the pipe, such as `head`, wants no more output, and no message either.
+  wire::os::handle_signals({.lost_mapping = on_lost_mapping,
+                            .closed_pipe = end_with_file_error,
+                            .stop_request = wire::remove_temporary_outputs});
 }
 
 void note_mapped_file(std::string_view path) {

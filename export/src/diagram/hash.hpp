@@ -32,7 +32,7 @@ std::uint64_t hash_of(std::uint64_t hash, const Parts&... parts) {
   return hash;
 }
 
-/// For `Diagram::hash`. The options stand for what is added to a draft later, and for a title that the user chose.
+/// For `Diagram::hash`. The options count too, since they steer the later drafts.
 std::uint64_t hash_of_draft(const Diagram& draft, const DiagramOptions& options);
 
 }  // namespace onnxlens::exporter::drawing

@@ -1,13 +1,11 @@
-#include <arpa/inet.h>
 #include <microhttpd.h>
-#include <netdb.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <onnxlens/export/page_server.hpp>
+#include <onnxlens/wire/os.hpp>
+#include <onnxlens/wire/words.hpp>
 #include <vector>
 
 #include "../picture/library.hpp"
@@ -53,16 +51,6 @@ std::string name_in_header(std::string_view header) {
   return std::string{is_bracketed ? header.substr(1, header.find(']') - 1) : header.substr(0, header.find(':'))};
 }
 
-bool is_address(const std::string& name) {
-  in6_addr address{};
-  return ::inet_pton(AF_INET, name.c_str(), &address) == 1 || ::inet_pton(AF_INET6, name.c_str(), &address) == 1;
-}
-
-std::string machine_name() {
-  std::array<char, 256> name{};
-  return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
-}
-
 }  // namespace
 }  // namespace viewer
 
@@ -78,9 +66,8 @@ struct PageServer::State {
   /// A web site can point a name of its own at this machine, and could then read the page.
   [[nodiscard]] bool is_own_host(const char* header) const {
     const std::string name = viewer::name_in_header(header == nullptr ? "" : header);
-    return (takes_any_address && viewer::is_address(name)) || std::ranges::any_of(names, [&](const std::string& own) {
-             return ::strcasecmp(own.c_str(), name.c_str()) == 0;
-           });
+    return (takes_any_address && wire::os::is_ip_address(name)) ||
+           std::ranges::any_of(names, [&](const std::string& own) { return lower_case(own) == lower_case(name); });
   }
 
   static MHD_Result answer(void* state, MHD_Connection* connection, const char* path, const char* method,
@@ -104,26 +91,22 @@ PageServer::~PageServer() = default;
 
 Result<PageServer> PageServer::listen(const std::string& host, std::uint16_t port) {
   if (const Status loaded = http().status("libmicrohttpd"); !loaded) return loaded.error();
-  const auto failure = [&](const char* reason) {
+  const auto failure = [&](std::string_view reason) {
     return Error{ErrorKind::io, concat("cannot listen on ", host, " port ", port, ": ", reason)};
   };
-  addrinfo hints{};
-  hints.ai_socktype = SOCK_STREAM;
-  addrinfo* found = nullptr;
-  if (const int fault = ::getaddrinfo(host.c_str(), concat(port).c_str(), &hints, &found); fault != 0)
-    return failure(::gai_strerror(fault));
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> address{found, ::freeaddrinfo};
+  const Result<wire::os::SocketAddress> address = wire::os::socket_address(host, port);
+  if (!address) return failure(address.error().cause);
 
   auto state = std::make_unique<State>();
   constexpr unsigned idle_seconds = 60;
-  state->daemon.reset(
-      http().MHD_start_daemon(MHD_USE_AUTO | (address->ai_family == AF_INET6 ? MHD_USE_IPv6 : MHD_NO_FLAG), port,
-                              nullptr, nullptr, State::answer, state.get(), MHD_OPTION_SOCK_ADDR, address->ai_addr,
-                              MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds, MHD_OPTION_END));
+  state->daemon.reset(http().MHD_start_daemon(MHD_USE_AUTO | (address->is_ipv6 ? MHD_USE_IPv6 : MHD_NO_FLAG), port,
+                                              nullptr, nullptr, State::answer, state.get(), MHD_OPTION_SOCK_ADDR,
+                                              address->bytes.data(), MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
+                                              MHD_OPTION_END));
   if (!state->daemon) return failure(std::strerror(errno));
 
   state->takes_any_address = host == "0.0.0.0" || host == "::";
-  const std::string& name = state->names.emplace_back(state->takes_any_address ? viewer::machine_name() : host);
+  const std::string& name = state->names.emplace_back(state->takes_any_address ? wire::os::machine_name() : host);
   state->url = concat("http://", name.find(':') == std::string::npos ? name : concat('[', name, ']'), ':',
                       http().MHD_get_daemon_info(state->daemon.get(), MHD_DAEMON_INFO_BIND_PORT)->port, '/');
   return PageServer{std::move(state)};

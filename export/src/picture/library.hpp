@@ -1,9 +1,8 @@
 #pragma once
 
-#include <dlfcn.h>
-
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/error.hpp>
+#include <onnxlens/wire/os.hpp>
 #include <string>
 
 namespace onnxlens::exporter::picture {
@@ -11,8 +10,10 @@ namespace onnxlens::exporter::picture {
 /// A shared library and those that it needs, loaded for good. Linking them would slow the start of every command.
 class Library {
  public:
-  explicit Library(const char* path) : handle_(::dlopen(path, RTLD_LAZY)) {
-    if (handle_ == nullptr) fault_ = ::dlerror();
+  explicit Library(const char* path) {
+    const Result<void*> loaded = wire::os::load_library(path);
+    if (loaded) handle_ = *loaded;
+    if (!loaded) fault_ = loaded.error().cause;
   }
 
   /// Whether the library and all symbols so far were found.
@@ -24,13 +25,13 @@ class Library {
  protected:
   template <class T>
   T* find(const char* name) {
-    void* const symbol = fault_.empty() ? ::dlsym(handle_, name) : nullptr;
+    void* const symbol = fault_.empty() ? wire::os::find_symbol(handle_, name) : nullptr;
     if (symbol == nullptr && fault_.empty()) fault_ = concat("it has no ", name);
     return reinterpret_cast<T*>(symbol);
   }
 
  private:
-  void* handle_;
+  void* handle_ = nullptr;
   std::string fault_;
 };
 

@@ -36,7 +36,7 @@ class Extract final : public Command {
 }  // namespace
 
 extern const CommandEntry extract_command{"extract", "Cut out a part of a model",
-                                          "onnxlens extract model.onnx -o head.onnx --from features --to logits",
+                                          "onnxlens extract model.onnx -o part.onnx --from features --to logits",
                                           make_command<Extract>};
 
 }  // namespace onnxlens::cli

@@ -1,16 +1,7 @@
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <csignal>
-#include <cstdlib>
-#include <cstring>
 #include <onnxlens/export/page_server.hpp>
 #include <onnxlens/schema/own_files.hpp>
+#include <onnxlens/wire/hash.hpp>
+#include <onnxlens/wire/os.hpp>
 #include <set>
 
 #include "../page_flags.hpp"
@@ -18,42 +9,13 @@
 namespace onnxlens::cli {
 namespace {
 
-std::string setting(const char* name, const char* otherwise = "") {
-  const char* const value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? otherwise : value;
-}
+using wire::file_state;
 
-/// The browser outlives the command, so it must not hold the command's pipes open.
-Status open_in_browser(std::string address) {
+Status open_in_browser(const std::string& address) {
   if (setting("BROWSER").empty() && setting("DISPLAY").empty() && setting("WAYLAND_DISPLAY").empty())
     return Error{ErrorKind::io, "there is no display to open a browser on; over SSH, use --port and forward that port"};
-  std::string program = setting("BROWSER", "xdg-open");
-  const std::array<char*, 3> arguments{program.data(), address.data(), nullptr};
-  posix_spawn_file_actions_t streams;
-  ::posix_spawn_file_actions_init(&streams);
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-    ::posix_spawn_file_actions_addopen(&streams, stream, "/dev/null", O_RDWR, 0);
-  const int fault = ::posix_spawnp(nullptr, program.c_str(), &streams, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&streams);
-  if (fault == 0) return done;
-  return Error{ErrorKind::io, concat("cannot start ", program, ": ", std::strerror(fault), "; BROWSER names another")};
-}
-
-/// A new file that only this user can read. It stays, since the browser reads it later and on each reload.
-Result<std::string> save_for_browser(const std::string& page) {
-  constexpr std::string_view extension = ".html";
-  std::string path = concat(setting("TMPDIR", "/tmp"), "/onnxlens-XXXXXX", extension);
-  const int descriptor = ::mkostemps(path.data(), static_cast<int>(extension.size()), O_CLOEXEC);
-  if (descriptor < 0) return Error{ErrorKind::io, concat("cannot create ", path, ": ", std::strerror(errno))};
-  if (const Status written = wire::File{descriptor}.write(page); !written) return written.error();
-  return wire::real_path(path);
-}
-
-/// Changes whenever the file is written or replaced. Empty for a pipe, and while the file is missing.
-std::string file_state(const std::string& path) {
-  struct stat file {};
-  if (path == "-" || ::stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return {};
-  return concat(file.st_ino, '-', file.st_size, '-', file.st_ctim.tv_sec, '-', file.st_ctim.tv_nsec);
+  const Status started = wire::os::start_detached(setting("BROWSER", "xdg-open"), address);
+  return started ? started : Error{ErrorKind::io, concat(started.error().cause, "; BROWSER names another")};
 }
 
 /// The external data files of a model, each followed by a NUL. Each is looked at four times a second, hence the limit.
@@ -86,7 +48,8 @@ class View final : public Command {
     if (const Exit prepared = page_.prepare(path_); prepared != Exit::done) return prepared;
     if (port_ != no_port) return serve();
     return page_.with_page(path_, "", [&](const std::string& page, Console& console) {
-      const Result<std::string> saved = save_for_browser(page);
+      // The file stays, since the browser reads it later and on each reload.
+      const Result<std::string> saved = wire::save_temporary(page, ".html");
       return saved ? announce(*saved) : console.fail(saved.error());
     });
   }
@@ -108,12 +71,10 @@ class View final : public Command {
   Exit in_child(std::string& text, const std::function<Exit(const wire::File&)>& job) const {
     const Result<wire::File> scratch = wire::File::in_memory();
     if (!scratch) return Console{}.fail(scratch.error());
-    const pid_t child = ::fork();
-    if (child == 0) ::_exit(static_cast<int>(job(*scratch)));
-    int status = 0;
-    if (child < 0 || ::waitpid(child, &status, 0) < 0 || !WIFEXITED(status))
-      return Console{}.fail({ErrorKind::io, "the process that makes the page failed"}, path_);
-    if (WEXITSTATUS(status) != 0) return static_cast<Exit>(WEXITSTATUS(status));
+    const wire::os::ExitCode code =
+        wire::os::run_in_child([&] { return static_cast<int>(reporting_no_memory([&] { return job(*scratch); })); });
+    if (!code) return Console{}.fail({ErrorKind::io, "the process that makes the page failed"}, path_);
+    if (*code != 0) return static_cast<Exit>(*code);
     const Result<wire::Bytes> written = scratch->map();
     if (!written) return Console{}.fail(written.error());
     text = written->text();
@@ -143,7 +104,7 @@ class View final : public Command {
     const Exit found = find_data_files();
     shown_ = files_state();
     if (found != Exit::done) return found;
-    const std::string version = concat(::getpid(), '-', ++pages_, '-', file_state(path_));
+    const std::string version = concat(wire::table_seed(), '-', ++pages_, '-', file_state(path_));
     std::string page;
     const Exit made = in_child(page, [&](const wire::File& scratch) {
       return page_.with_page(path_, version, [&](const std::string& text, Console& console) {
@@ -161,7 +122,7 @@ class View final : public Command {
     if (!server) return Console{}.fail(server.error());
     if (const Exit first = publish(*server); first != Exit::done) return first;
     if (const Exit announced = announce(server->url()); announced != Exit::done) return announced;
-    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // A browser may leave in the middle of an answer.
+    wire::os::ignore_closed_pipes();  // A browser may leave in the middle of an answer.
     for (std::string seen = shown_;;) {
       if (const Status served = server->serve(250); !served) return Console{}.fail(served.error());
       // A file is read once it looks the same twice, so seldom while it is being written.

@@ -18,4 +18,9 @@ struct NameGroup {
 /// `kinds` is empty or has one entry for each name: only names of one kind, such as a shape, fold.
 std::vector<NameGroup> fold_names(std::span<const std::string_view> names, std::span<const std::string> kinds = {});
 
+/// For each path, a name for its picture that no other has: the file's name without its extension. Where those clash,
+/// the extension stays (`m.onnx`, `m.xml`) or folders come in front (`v1-model`, `v2-model`). A path that repeats an
+/// earlier one gets an empty name.
+std::vector<std::string> picture_names(std::span<const std::string> paths);
+
 }  // namespace onnxlens::exporter

@@ -1,0 +1,91 @@
+"""Help, suggestions, colour and completion."""
+
+import re
+import subprocess
+
+import pytest
+
+import manual
+import places
+from terminal import on_terminal
+
+STYLE = re.compile(r"\x1b\[\d+m")
+
+
+def test_version(onnxlens):
+    stated = re.search(r"project\(onnxlens VERSION (\S+)", (places.ROOT / "CMakeLists.txt").read_text())[1]
+    assert onnxlens("--version").out == f"onnxlens {stated}\n"
+
+
+def test_every_help_has_an_example_that_works(onnxlens, tmp_path):
+    manual.write_examples(tmp_path)
+    overview = onnxlens("--help").out
+    commands = re.findall(r"^  ([a-z]+) ", overview, re.MULTILINE)
+    assert {"info", "draw", "simplify"} < set(commands)
+    for command in commands:
+        text = onnxlens(command, "--help").out
+        assert onnxlens("help", command).out == text
+        words = re.search(rf"^Example: .*onnxlens ({command}[^|)\n]*)", text, re.MULTILINE)[1].split()
+        options = ["--no-browser", "--help"] if command == "view" else []
+        onnxlens(*words, *options, cwd=tmp_path, code=(0, 1))
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("darw m.onnx", "did you mean `draw`?"),
+        ("shape m.onnx", "did you mean `shapes`?"),
+        ("Simplify", "did you mean `simplify`?"),
+        ("plot m.onnx -o m.svg", "there is no command or file `plot`"),
+        ("draw m.onnx --ouput m.svg", "did you mean --output?"),
+        ("draw m.onnx --colour-by=macs -o m.svg", "did you mean --color-by?"),
+        ("m.onnx -json", "did you mean --json?"),
+        ("--verison", "did you mean --version?"),
+        ("check m.onnx --nothing-like-it", "see `onnxlens check --help`"),
+    ],
+)
+def test_a_slip_gets_a_suggestion(onnxlens, tmp_path, typed, advice):
+    assert advice in onnxlens(*typed.split(), cwd=tmp_path, code=2).err
+
+
+def test_a_file_that_is_named_like_a_slip_is_opened(onnxlens, save):
+    assert onnxlens.json("darw", cwd=save(manual.example_model(), "darw").parent)["file"] == "darw"
+
+
+@pytest.mark.parametrize(
+    "command", ["info m.onnx", "check broken.onnx", "lint m.onnx", "diff m.onnx old.onnx", "no.onnx"]
+)
+def test_colour_follows_the_terminal_and_adds_nothing_else(onnxlens, tmp_path, monkeypatch, command):
+    manual.write_examples(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CLICOLOR_FORCE", raising=False)
+    piped = onnxlens(*command.split(), code=None)
+    plain = piped.out + piped.err
+    line = [onnxlens.path, *command.split()]
+    assert STYLE.sub("", on_terminal(line)) == plain != on_terminal(line)
+    assert on_terminal(line, NO_COLOR="1") == on_terminal(line, TERM="dumb") == plain
+    assert on_terminal(line, NO_COLOR="") != plain
+
+
+def test_json_is_never_coloured(onnxlens):
+    assert "\x1b" not in on_terminal([onnxlens.path, "lint", places.EXAMPLE, "--json"])
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("dr", ["draw", "drawing.onnx"]),
+        ("draw dr", ["drawing.onnx"]),
+        ("draw m.onnx --dir", ["--direction"]),
+        ("draw m.onnx --theme ", ["light", "dark", "print"]),
+        ("draw m.onnx --theme = d", ["dark"]),
+        ("draw m.onnx --title ", []),
+        ("m.onnx --format m", ["markdown"]),
+        ("completion f", ["fish"]),
+    ],
+)
+def test_bash_completes(onnxlens, save, line, offered):
+    folder = save(b"", "drawing.onnx").parent
+    ask = 'COMP_WORDS=("$0" "$@"); COMP_CWORD=$#; _onnxlens; echo "${COMPREPLY[@]}"'
+    command = ["bash", "-c", onnxlens("completion", "bash").out + ask, "onnxlens", *line.split(" ")]
+    assert subprocess.check_output(command, cwd=folder, text=True).split() == offered
