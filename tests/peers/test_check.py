@@ -12,7 +12,7 @@ from mutations import graphs, mutants  # noqa: E402
 def onnx_accepts(model, full=False):
     try:
         onnx.checker.check_model(model, full_check=full)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError, RuntimeError):
         return False
     return True
 
@@ -75,3 +75,37 @@ def test_verdicts_on_mutants_differ_only_where_data_does_not_fit(onnxlens, reque
         if report["ok"] != accepted:
             assert errors(report) == {"tensor-size"}, label
             assert has_data_of_wrong_size(model), label
+
+
+def test_few_mutants_that_only_the_full_check_refuses_pass(onnxlens, test_models, save):
+    # onnx crashes on an Attention with no heads.
+    models = {str(path): onnx.load(path) for path in test_models if "test_attention" not in str(path)}
+    changed = [model for _, model in mutants(models, 5000, seed=2) if onnx_accepts(model)]
+    refused = [model for model in changed if not onnx_accepts(model, full=True)]
+    paths = [save(model.SerializeToString(), f"{at}.onnx") for at, model in enumerate(refused)]
+    assert len(paths) > 500
+    # What is left are faults in bodies, which are warnings, and sizes on which runtimes differ.
+    assert sum(report["ok"] for report in reports(onnxlens, paths, "--full")) < 0.02 * len(paths)
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "y, z = Split (x)",
+        "y, z = Split <num_outputs = 2> (x)",
+        "t = my.Custom (x) y, z = Split (x)",
+        "s = Constant <value_ints = [1, 1]> () y, z = Split <num_outputs = 2> (x, s)",
+        "y = Resize (x)",
+        "y = Concat <axis = 0> (x, )",
+        "k = Constant <value_ints = [1]> () y, z = TopK <axis = 3> (x, k)",
+        "y = MaxPool <kernel_shape = [1], strides = [0]> (x)",
+        "y = ReduceMax <keepdims = 2> (x)",
+        "y = Attention (x, x, x)",
+        "y = Attention <q_num_heads = 2, kv_num_heads = 2> (x, x, x)",
+    ],
+)
+def test_rules_of_single_operators(onnxlens, save, nodes):
+    header = '<ir_version: 10, opset_import: ["": 23, "my": 1]>'
+    model = onnx.parser.parse_model(f"{header} g (float[2, 4, 4] x) => (float[?, ?, ?] y) {{ {nodes} }}")
+    (report,) = reports(onnxlens, [save(model.SerializeToString())], "--full")
+    assert report["ok"] == onnx_accepts(model, full=True)

@@ -82,6 +82,16 @@ class Mutator:
     def resize_declared(self):
         self.pick(self.declared().type.tensor_type.shape.dim).dim_value += 1
 
+    def change_attribute(self):
+        attribute = self.attribute()
+        number = self.pick([-9, -2, -1, 0, 1, 2, 3, 7])
+        if attribute.type == AttributeProto.INT:
+            attribute.i = number
+        elif attribute.type == AttributeProto.STRING:
+            attribute.s = b"nope"
+        else:
+            self.set_one(attribute.ints, number)
+
 
 MUTATIONS = {
     "drop input": lambda m: m.drop(m.node().input),
@@ -105,6 +115,8 @@ MUTATIONS = {
     "unlabel attribute": lambda m: m.attribute().ClearField("type"),
     "refer attribute": lambda m: setattr(m.attribute(), "ref_attr_name", "other"),
     "retype attribute": Mutator.retype_attribute,
+    "change attribute": Mutator.change_attribute,
+    "shorten attribute": lambda m: m.drop(m.attribute().ints),
     "empty attribute": Mutator.empty_attribute,
     "drop opset": lambda m: m.drop(m.imports()),
     "change opset": lambda m: setattr(m.pick(m.imports()), "version", m.rng.randrange(-1, 30)),
@@ -123,6 +135,7 @@ MUTATIONS = {
     "retype declared": lambda m: setattr(m.declared().type.tensor_type, "elem_type", m.rng.randrange(27)),
     "resize declared": Mutator.resize_declared,
     "drop dimension": lambda m: m.drop(m.declared().type.tensor_type.shape.dim),
+    "add dimension": lambda m: m.declared().type.tensor_type.shape.dim.add(dim_value=2),
     "drop tensor": lambda m: m.drop(m.body().initializer),
     "repeat tensor": lambda m: m.repeat(m.body().initializer),
     "rename tensor": lambda m: setattr(m.tensor(), "name", m.pick(["", m.some_name()])),

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <onnxlens/analysis/check.hpp>
-#include <onnxlens/analysis/shapes.hpp>
 #include <onnxlens/schema/model.hpp>
 #include <onnxlens/wire/hash.hpp>
 #include <string_view>
@@ -38,8 +37,5 @@ void check_nodes(Context& context);
 void check_tensors(Context& context);
 Status check_functions(Context& context);
 Status check_inferred(Context& context);
-
-/// What a node of the standard breaks beyond its signature, to follow its label; empty if nothing.
-std::string operator_rule_fault(const schema::Model& model, const ShapeScope& scope, NodeId node);
 
 }  // namespace onnxlens::analysis::checks

@@ -1,8 +1,11 @@
 // Checks what needs inference: the types that operators take, and shapes that cannot all hold.
+#include <algorithm>
 #include <array>
 #include <onnxlens/analysis/shapes.hpp>
+#include <unordered_map>
 
 #include "checks.hpp"
+#include "operator_rules.hpp"
 
 namespace onnxlens::analysis::checks {
 namespace {
@@ -79,8 +82,11 @@ class TypeChecker {
       for (const NodeId node : graph.nodes) {
         const onnx::Signature* const signature =
             context_.imports.use(model_.operator_id(node), graph.function).signature;
-        if (signature != nullptr && !faulty_[node]) faulty_[node] = !check_node(scope, node, *signature);
+        if (signature != nullptr && !faulty_[node])
+          faulty_[node] = !check_types(scope, node, *signature) ||
+                          !check_rules({model_, scope, node, *signature, exists(graph.owner), follows_custom_});
         const FunctionId callee = model_.op(node).function;
+        follows_custom_ |= signature == nullptr && !exists(callee);
         const ShapeScope inside = exists(callee) ? scope.call(node) : ShapeScope{};
         if (!inside.empty() && seen_.insert(inside.identity()).second) waiting_.emplace_back(inside, callee);
       }
@@ -88,7 +94,7 @@ class TypeChecker {
   }
 
   /// Reports the node's first fault, from which others would only follow. Returns whether it has none.
-  bool check_node(ShapeScope scope, NodeId node, const onnx::Signature& signature) {
+  bool check_types(ShapeScope scope, NodeId node, const onnx::Signature& signature) {
     Bindings bound{};
     const std::span<const ValueId> inputs = wiring_.inputs(node);
     for (std::size_t at = 0; at < inputs.size(); ++at) {
@@ -98,9 +104,23 @@ class TypeChecker {
     for (std::size_t at = 0; at < outputs.size(); ++at) {
       if (!check_port(node, {signature.output(at), "output", outputs[at], &scope[outputs[at]]}, bound)) return false;
     }
-    const std::string fault = operator_rule_fault(model_, scope, node);
-    if (!fault.empty()) context_.found.at_node(kinds::operator_rule, {node}, [&] { return concat(fault); });
-    return fault.empty();
+    return true;
+  }
+
+  /// The same for the operator's own rules.
+  bool check_rules(const RuleSite& site) {
+    const auto [known, is_new] = rules_.try_emplace(&site.signature);
+    if (is_new) {
+      add_common_rules(site.signature, known->second);
+      add_special_rules(site.signature, known->second);
+    }
+    for (const OperatorRule& rule : known->second) {
+      const std::string fault = rule(site);
+      if (fault.empty()) continue;
+      context_.found.at_node(kinds::operator_rule, {site.node}, [&] { return concat(fault); });
+      return false;
+    }
+    return true;
   }
 
   bool check_port(NodeId node, const Port& port, Bindings& bound) {
@@ -133,6 +153,8 @@ class TypeChecker {
   const schema::Wiring& wiring_;
   IdVector<FunctionId, std::vector<GraphId>> graphs_;
   IdVector<NodeId, bool> faulty_;
+  bool follows_custom_ = false;
+  std::unordered_map<const onnx::Signature*, OperatorRules> rules_;
   std::unordered_set<const void*> seen_;
   std::vector<std::pair<ShapeScope, FunctionId>> waiting_;
 };
@@ -153,12 +175,40 @@ void report_contradiction(Context& context, const Contradiction& contradiction) 
   });
 }
 
+/// Inference takes an input's declaration as it is, and never looks at that of an output with the same name.
+void check_inputs(Context& context, const Shapes& shapes) {
+  const schema::Model& model = context.model;
+  const auto report = [&](const FindingKind& kind, std::string_view name, std::string_view predicate) {
+    context.found.add(kind, {.tensor = name}, [&] { return concat("input ", quote(name), ' ', predicate); });
+  };
+  for (const DeclarationId id : model.graph().inputs) {
+    const schema::Declaration input = model.declaration(id);
+    if (input.type.states_undefined) report(kinds::missing_type, input.name, "has the element type UNDEFINED");
+  }
+  for (const DeclarationId id : model.graph().outputs) {
+    const ValueId value = model.wiring().find(model.declaration_name(id));
+    if (!exists(value) || !model.wiring().value(value).is_input) continue;
+    const schema::Declaration output = model.declaration(id);
+    const Fact& input = shapes[value];
+    const auto fits = [](const schema::Dimension& said, Dim size) {
+      return !said.is_fixed() || said.size == size.constant_or(*said.size);
+    };
+    if (output.type.kind != input.kind || (is_known(output.type.element) && output.type.element != input.type)) {
+      report(kinds::type_mismatch, output.name, "is declared with another type as an output");
+    } else if (output.type.shape && input.shape.is_known() &&
+               !std::ranges::equal(*output.type.shape, input.shape, fits)) {
+      report(kinds::declared_shape, output.name, "is declared with another shape as an output");
+    }
+  }
+}
+
 }  // namespace
 
 Status check_inferred(Context& context) {
   // A message could otherwise give away numbers from a file that lies beside an uploaded model.
   const Result<Shapes> shapes = infer_shapes(context.model, {.external_values = false});
   if (!shapes) return shapes.error();
+  check_inputs(context, *shapes);
   TypeChecker types{context};
   types.run(*shapes);
   for (const Contradiction& contradiction : shapes->contradictions()) {

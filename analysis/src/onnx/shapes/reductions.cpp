@@ -8,9 +8,12 @@ namespace {
 
 constexpr std::string_view cannot_multiply = "cannot multiply {} by {}";
 
+/// onnx and ONNX Runtime both take any number but 1 for "no".
+bool keeps_axes(const Op& op) { return op.integer("keepdims", 1) == 1; }
+
 void reduce_axes(Op& op, DimList axes) {
   const DimList input = op.shape(0);
-  const bool keeps = op.flag("keepdims", true);
+  const bool keeps = keeps_axes(op);
   if (!input.is_known()) return axes.empty() && !keeps ? op.set_unknown_sizes(0, 0) : void();
   const auto flags = axis_flags(op, axes, input.size());
   if (!flags && !axes.empty()) {
@@ -28,7 +31,7 @@ void reduce_axes(Op& op, DimList axes) {
 void reduce(Op& op) {
   const DimList axes = attribute_or_operand(op, "axes", 1);
   if (op.has(1) && !axes.is_known()) {
-    if (op.flag("keepdims", true) && op.shape(0).is_known()) op.set_unknown_sizes(0, op.shape(0).size());
+    if (keeps_axes(op) && op.shape(0).is_known()) op.set_unknown_sizes(0, op.shape(0).size());
     return;
   }
   axes.empty() && op.flag("noop_with_empty_axes") ? same_shape(op) : reduce_axes(op, axes);
