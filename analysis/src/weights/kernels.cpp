@@ -43,7 +43,7 @@ template <class Loop>
 }
 
 template <class Loop>
-[[gnu::target("avx2,fma"), gnu::flatten]] auto with_avx2(Loop loop) {
+[[gnu::target("avx2,fma,f16c"), gnu::flatten]] auto with_avx2(Loop loop) {
   return loop();
 }
 #endif
@@ -130,51 +130,61 @@ template <class Numbers, class Totals>
   return sums;
 }
 
-/// `sum_reals` around the instruction that converts float16, which compilers do not find. `count` is a
-/// multiple of 8. It needs no shift: a double holds the sum of a block of similar squares exactly.
-[[gnu::target("avx2,fma,f16c")]] BlockSums sum_float16_by_8(const std::byte* data, std::size_t count) {
-  __m256 min = _mm256_set1_ps(Float16::at(data, 0));
-  __m256 max = min;
-  __m256d sum{};
-  __m256d squares{};
-  std::uint32_t zeros = 0;
-#pragma GCC unroll 4
-  for (std::size_t at = 0; at < count / 8; ++at) {
-    const auto* const halves = reinterpret_cast<const __m128i*>(data) + at;
-    prefetch_next_page(halves);
-    const __m256 numbers = _mm256_cvtph_ps(_mm_loadu_si128(halves));
-    const __m256d low = _mm256_cvtps_pd(_mm256_castps256_ps128(numbers));
-    const __m256d high = _mm256_cvtps_pd(_mm256_extractf128_ps(numbers, 1));
-    sum += low + high;
-    squares += low * low + high * high;
+/// The steps of `sum_halves` that compilers do not find, for vectors of 8 floats. Vectors go by reference,
+/// since the calling convention for them depends on the target.
+struct EightLanes {
+  using Floats = __m256;
+  using Doubles = __m256d;
+  [[gnu::target("avx2,f16c")]] static void load(const std::byte* halves, Floats& all, Doubles& low, Doubles& high) {
+    all = _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(halves)));
+    low = _mm256_cvtps_pd(_mm256_castps256_ps128(all));
+    high = _mm256_cvtps_pd(_mm256_extractf128_ps(all, 1));
+  }
+  /// Widens the range to hold the numbers, and returns a bit for each that is zero.
+  [[gnu::target("avx2")]] static unsigned compare(const Floats& numbers, Floats& min, Floats& max) {
     min = _mm256_min_ps(min, numbers);
     max = _mm256_max_ps(max, numbers);
-    zeros += std::popcount<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(numbers, __m256{}, _CMP_EQ_OQ)));
+    return _mm256_movemask_ps(_mm256_cmp_ps(numbers, Floats{}, _CMP_EQ_OQ));
   }
-  return gather_lanes(min, max, sum, squares, zeros);
-}
+};
 
-/// The same for a multiple of 16. The forms with a mask leave no lane undefined, which GCC warns of.
-[[gnu::target("avx512f,avx512dq")]] BlockSums sum_float16_by_16(const std::byte* data, std::size_t count) {
-  constexpr __mmask8 all_8 = 0xff;
-  constexpr __mmask16 all_16 = 0xffff;
-  __m512 min = _mm512_set1_ps(Float16::at(data, 0));
-  __m512 max = min;
-  __m512d sum{};
-  __m512d squares{};
+/// The forms with a mask leave no lane undefined, which GCC warns of.
+struct SixteenLanes {
+  using Floats = __m512;
+  using Doubles = __m512d;
+  [[gnu::target("avx512dq")]] static void load(const std::byte* halves, Floats& all, Doubles& low, Doubles& high) {
+    all = _mm512_maskz_cvtph_ps(0xffff, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(halves)));
+    low = _mm512_maskz_cvtps_pd(0xff, _mm512_maskz_extractf32x8_ps(0xff, all, 0));
+    high = _mm512_maskz_cvtps_pd(0xff, _mm512_maskz_extractf32x8_ps(0xff, all, 1));
+  }
+  [[gnu::target("avx512f")]] static unsigned compare(const Floats& numbers, Floats& min, Floats& max) {
+    min = _mm512_maskz_min_ps(0xffff, min, numbers);
+    max = _mm512_maskz_max_ps(0xffff, max, numbers);
+    return _mm512_cmp_ps_mask(numbers, Floats{}, _CMP_EQ_OQ);
+  }
+};
+
+/// `sum_reals` for whole vectors of float16. It needs no shift: a double holds the sum of a block of similar
+/// squares exactly.
+template <class Lanes>
+[[gnu::always_inline]] inline BlockSums sum_halves(const std::byte* data, std::size_t count) {
+  constexpr std::size_t step = sizeof(typename Lanes::Floats) / 2;
+  typename Lanes::Floats numbers;
+  typename Lanes::Doubles low;
+  typename Lanes::Doubles high;
+  Lanes::load(data, numbers, low, high);
+  auto min = numbers;
+  auto max = numbers;
+  typename Lanes::Doubles sum{};
+  typename Lanes::Doubles squares{};
   std::uint32_t zeros = 0;
-#pragma GCC unroll 2
-  for (std::size_t at = 0; at < count / 16; ++at) {
-    const auto* const halves = reinterpret_cast<const __m256i*>(data) + at;
-    prefetch_next_page(halves);
-    const __m512 numbers = _mm512_maskz_cvtph_ps(all_16, _mm256_loadu_si256(halves));
-    const __m512d low = _mm512_maskz_cvtps_pd(all_8, _mm512_maskz_extractf32x8_ps(all_8, numbers, 0));
-    const __m512d high = _mm512_maskz_cvtps_pd(all_8, _mm512_maskz_extractf32x8_ps(all_8, numbers, 1));
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < 2 * count / step; ++at) {
+    prefetch_next_page(data + at * step);
+    Lanes::load(data + at * step, numbers, low, high);
     sum += low + high;
     squares += low * low + high * high;
-    min = _mm512_maskz_min_ps(all_16, min, numbers);
-    max = _mm512_maskz_max_ps(all_16, max, numbers);
-    zeros += std::popcount<unsigned>(_mm512_cmp_ps_mask(numbers, __m512{}, _CMP_EQ_OQ));
+    zeros += std::popcount(Lanes::compare(numbers, min, max));
   }
   return gather_lanes(min, max, sum, squares, zeros);
 }
@@ -214,8 +224,8 @@ template <class Numbers, class Totals>
 
 BlockSums sum_float16(const std::byte* data, std::size_t count) {
 #ifdef ONNXLENS_CPU_HAS
-  if (has_avx512() && count % 16 == 0) return sum_float16_by_16(data, count);
-  if (has_avx2() && count % 8 == 0) return sum_float16_by_8(data, count);
+  if (has_avx512() && count % 16 == 0) return with_avx512([=] { return sum_halves<SixteenLanes>(data, count); });
+  if (has_avx2() && count % 8 == 0) return with_avx2([=] { return sum_halves<EightLanes>(data, count); });
 #endif
   return sum_reals<Float16>(data, count);
 }
