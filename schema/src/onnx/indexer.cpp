@@ -1,16 +1,13 @@
 #include "indexer.hpp"
 
 #include <algorithm>
-#include <map>
-#include <onnxlens/wire/hash.hpp>
-#include <onnxlens/wire/id_table.hpp>
 #include <onnxlens/wire/message.hpp>
-#include <tuple>
 #include <utility>
 
 #include "messages.hpp"
+#include "operator_table.hpp"
 #include "paging.hpp"
-#include "quota.hpp"
+#include "screen.hpp"
 
 namespace onnxlens::schema::onnx {
 namespace {
@@ -18,26 +15,34 @@ namespace {
 using wire::ByteSpan;
 using wire::Reader;
 
-/// The fast pass. It only notes that the encoding is bad; `wire::validate` then says where and why.
+/// The one pass over the file, which records where each entry lies.
 /// Bodies wait in a queue, so each graph's nodes get consecutive ids and nothing recurses.
 class Indexer {
  public:
   Indexer(const wire::Bytes& file, const OpenOptions& options, Index& index, Locations& locations)
-      : file_(file), options_(options), index_(index), locations_(locations), paging_(file), quota_(options.limits) {}
+      : file_(file),
+        options_(options),
+        index_(index),
+        locations_(locations),
+        paging_(file),
+        quota_(options.limits),
+        screen_(options.limits, quota_),
+        operators_(index.operators) {}
 
   Status run() {
     reserve();
     add_graph({}, 1);
     scan_model();
     for (std::size_t next = 0; next < queue_.size() && going(); ++next) scan_body(to_id<GraphId>(next));
-    if (bad_) {
+    if (screen_.failed()) {
       const Status valid = wire::validate(file_.span(), proto::model::message, options_.limits.max_nesting);
       return valid ? Error{ErrorKind::io, "changed while it was being read"} : valid.error();
     }
     if (quota_.refusal()) return *quota_.refusal();
     if (queue_.front().parts.empty())
       return Error{ErrorKind::wrong_format, "holds no graph, so it is not an ONNX model or is cut short"};
-    link_functions();
+    index_.header.unknown_fields = screen_.unknown_fields();
+    link_functions(index_);
     return done;
   }
 
@@ -53,7 +58,7 @@ class Indexer {
     NodeId node;
   };
 
-  [[nodiscard]] bool going() const { return !bad_ && !quota_.refusal(); }
+  [[nodiscard]] bool going() const { return !screen_.failed() && !quota_.refusal(); }
 
   /// Pages that are reserved but never written cost nothing, and growing would copy.
   void reserve() {
@@ -69,31 +74,6 @@ class Indexer {
     make_room(locations_.tensors);
   }
 
-  void finish(const Reader& reader, std::uint32_t depth) {
-    bad_ |= reader.failed() || depth > options_.limits.max_nesting;
-  }
-
-  /// Checks the encoding of a field that the index does not need, in a message at `depth`.
-  [[gnu::noinline]] void pass_over(Reader reader, const wire::MessageType& type, std::uint32_t depth) {
-    const wire::FieldType* const field = type.find(reader.tag());
-    if (field == nullptr) {
-      ++index_.header.unknown_fields;
-    } else if (field->message != nullptr) {
-      const std::uint32_t most = options_.limits.max_nesting;
-      bad_ |= depth >= most || !wire::is_valid(reader.bytes(), *field->message, most - depth - 1);
-      if (!bad_) quota_.add_message(*field, reader.bytes());
-    } else if (wire::type_of(reader.tag()) == wire::WireType::length) {
-      bad_ |= !wire::is_valid_packed(*field, reader.bytes());
-    }
-  }
-
-  /// A key and a value. These are too common for `pass_over`, which looks up each field.
-  void scan_entry(ByteSpan message, std::uint32_t depth) {
-    Reader reader{message};
-    while (reader.next()) continue;
-    finish(reader, depth);
-  }
-
   [[nodiscard]] bool may_be_cut(const Reader& reader) const {
     return options_.partial &&
            (reader.fault() == wire::Fault::cut_payload || reader.fault() == wire::Fault::cut_header);
@@ -101,7 +81,7 @@ class Indexer {
 
   void scan_model() {
     Header& header = index_.header;
-    header.format = "onnx";
+    header.format = onnx_format;
     Reader reader{file_.span()};
     while (going() && reader.next()) {
       if (reader.tag() == proto::model::graph) {
@@ -112,32 +92,17 @@ class Indexer {
         queue_.back().parts.push_back(reader.bytes());
         index_.functions.emplace_back().body = body;
       } else {
-        pass_over(reader, proto::model::message, 0);
+        screen_.pass_over(reader, proto::model::message, 0);
         if (going()) read_header_field(reader, header);
       }
     }
-    if (!may_be_cut(reader)) return finish(reader, 0);
+    if (!may_be_cut(reader)) return screen_.finish(reader, 0);
     const bool in_payload = reader.fault() == wire::Fault::cut_payload;
     header.missing_bytes = in_payload ? reader.uint64() - reader.cut_payload().size() : 1;
     if (in_payload && reader.tag() == proto::model::graph) {
       cut_part_ = reader.cut_payload().data();
       queue_.front().parts.push_back(reader.cut_payload());
     }
-  }
-
-  static void read_header_field(const Reader& reader, Header& header) {
-    namespace field = proto::model;
-    const wire::Tag tag = reader.tag();
-    if (tag == field::ir_version) header.ir_version = reader.int64();
-    if (tag == field::producer_name) header.producer_name = reader.text();
-    if (tag == field::producer_version) header.producer_version = reader.text();
-    if (tag == field::domain) header.domain = reader.text();
-    if (tag == field::model_version) header.model_version = reader.int64();
-    if (tag == field::doc_string) header.doc = reader.text();
-    if (tag == field::opset_import) header.opsets.push_back(read_opset(reader.bytes()));
-    if (tag == field::metadata_props) header.metadata.push_back(read_property(reader.bytes()));
-    if (tag == field::configuration) header.configurations.push_back(read_configuration(reader.bytes()));
-    if (tag == field::training_info) ++header.training_steps;
   }
 
   /// What a graph knows of its surroundings.
@@ -173,7 +138,7 @@ class Indexer {
           scan_graph_field(reader, id, queued.depth);
         }
       }
-      if (part.data() != cut_part_ || !may_be_cut(reader)) finish(reader, queued.depth);
+      if (part.data() != cut_part_ || !may_be_cut(reader)) screen_.finish(reader, queued.depth);
     }
     index_.graphs[id].nodes = {first, index_.nodes.size()};
     quota_.add_reads(std::exchange(inputs_, 0) + index_.graphs[id].outputs.size(), queued.levels);
@@ -194,7 +159,7 @@ class Indexer {
       return add_tensor(reader.field(), tag == field::sparse_initializer, {id, no<NodeId>}, depth + 1,
                         TensorRole::initializer);
     }
-    pass_over(reader, field::message, depth);
+    screen_.pass_over(reader, field::message, depth);
     if (!going()) return;
     if (tag == field::name) graph.name = reader.text();
     if (tag == field::doc_string) graph.doc = reader.text();
@@ -215,7 +180,7 @@ class Indexer {
       function.attribute_defaults.push_back(locations_.attributes.next_id());
       return scan_attribute(reader, {id, no<NodeId>}, depth + 1);
     }
-    pass_over(reader, field::message, depth);
+    screen_.pass_over(reader, field::message, depth);
     Graph& graph = index_.graphs[id];
     if (tag == field::name) graph.name = function.name = reader.text();
     if (tag == field::domain) function.domain = normal_domain(reader.text());
@@ -256,28 +221,16 @@ class Indexer {
       } else if (tag == field::overload) {
         op.overload = reader.text();
       } else if (tag == field::metadata_props) {
-        scan_entry(reader.bytes(), depth + 1);
+        screen_.scan_entry(reader.bytes(), depth + 1);
       } else {
-        pass_over(reader, field::message, depth);
+        screen_.pass_over(reader, field::message, depth);
       }
     }
-    finish(reader, depth);
-    index_.nodes.add({intern(op), {first_attribute, locations_.attributes.size()}});
+    screen_.finish(reader, depth);
+    index_.nodes.add({operators_.intern(op), {first_attribute, locations_.attributes.size()}});
     if (queue_.size() > first_body) index_.bodies.emplace_back(id, IdRange<GraphId>{first_body, queue_.size()});
     quota_.add_node(index_.nodes.size(), fields);
     inputs_ += inputs;
-  }
-
-  OperatorId intern(const Operator& op) {
-    std::uint64_t hash = wire::hash_text(seed_, op.name);
-    if (!op.domain.empty() || !op.overload.empty())
-      hash = wire::hash_text(wire::hash_text(hash, op.domain), op.overload);
-    std::uint32_t& id = operators_.claim(hash, [&](std::uint32_t other) {
-      const Operator& known = index_.operators[OperatorId{other}];
-      return wire::same_text(known.name, op.name) && known.domain == op.domain && known.overload == op.overload;
-    });
-    if (id == wire::IdTable::absent) id = to_index(index_.operators.add(op));
-    return OperatorId{id};
   }
 
   static constexpr std::uint16_t tensor_kinds = bit_of(AttributeKind::tensor) | bit_of(AttributeKind::tensors);
@@ -296,9 +249,9 @@ class Indexer {
       const wire::Tag tag = reader.tag();
       if (tag == field::name || tag == field::type || tag == field::i || tag == field::ints || tag == field::floats)
         continue;
-      if ((bit_of(kind_in_field(tag)) & indexed_kinds) == 0) pass_over(reader, field::message, depth);
+      if ((bit_of(kind_in_field(tag)) & indexed_kinds) == 0) screen_.pass_over(reader, field::message, depth);
     }
-    finish(reader, depth);
+    screen_.finish(reader, depth);
     if ((finder.present & indexed_kinds) != 0) index_attribute_value(outer.bytes(), id, finder.kind(), holder, depth);
     quota_.check(locations_.attributes.size(), Quota::attributes);
   }
@@ -326,7 +279,7 @@ class Indexer {
       const AttributeKind held = kind_in_field(reader.tag());
       if ((bit_of(held) & indexed_kinds) == 0) continue;
       if (held != kind) {
-        pass_over(reader, proto::attribute::message, depth);
+        screen_.pass_over(reader, proto::attribute::message, depth);
       } else if (is_list) {
         add(reader.field());
       } else {
@@ -345,7 +298,7 @@ class Indexer {
     quota_.check(index_.tensors.size(), Quota::tensors);
     std::uint64_t rank = 0;
     if (!sparse) {
-      for_each_occurrence(fields, [&](ByteSpan part) { rank += scan_tensor(part, depth); });
+      for_each_occurrence(fields, [&](ByteSpan part) { rank += screen_.scan_tensor(part, depth); });
       return quota_.check_rank(rank);
     }
 
@@ -353,59 +306,7 @@ class Indexer {
       index_.tensors.push_back({holder.graph, holder.node, TensorRole::sparse_part});
       locations_.tensors.push_back({fields, form});
     }
-    scan_sparse_tensor(fields, depth);
-  }
-
-  [[gnu::noinline]] void scan_sparse_tensor(ByteSpan fields, std::uint32_t depth) {
-    namespace field = proto::sparse_tensor;
-    std::uint64_t rank = 0;
-    std::uint64_t values_rank = 0;
-    std::uint64_t indices_rank = 0;
-    for_each_occurrence(fields, [&](ByteSpan part) {
-      Reader reader{part};
-      while (reader.next()) {
-        const wire::Tag tag = reader.tag();
-        if (tag == field::values || tag == field::indices) {
-          (tag == field::values ? values_rank : indices_rank) += scan_tensor(reader.bytes(), depth + 1);
-        } else {
-          if (tag == field::dims || tag == wire::packed(field::dims)) rank += count_integers(reader);
-          pass_over(reader, field::message, depth);
-        }
-      }
-      finish(reader, depth);
-    });
-    quota_.check_rank(std::max({rank, values_rank, indices_rank}));
-  }
-
-  /// Returns the number of dimensions.
-  std::uint64_t scan_tensor(ByteSpan message, std::uint32_t depth) {
-    namespace field = proto::tensor;
-    std::uint64_t rank = 0;
-    Reader reader{message};
-    while (reader.next()) {
-      const wire::Tag tag = reader.tag();
-      if (tag == field::dims || tag == wire::packed(field::dims)) rank += count_integers(reader);
-      if (tag == field::dims || tag == field::data_type || tag == field::name || tag == field::raw_data) continue;
-      if (tag == field::external_data) {
-        scan_entry(reader.bytes(), depth + 1);
-      } else {
-        pass_over(reader, field::message, depth);
-      }
-    }
-    finish(reader, depth);
-    return rank;
-  }
-
-  void link_functions() {
-    std::map<std::tuple<std::string_view, std::string_view, std::string_view>, FunctionId> defined;
-    for (const FunctionId id : index_.functions.ids()) {
-      const Function& function = index_.functions[id];
-      defined.try_emplace({function.domain, function.name, function.overload}, id);
-    }
-    for (Operator& op : index_.operators) {
-      if (const auto found = defined.find({op.domain, op.name, op.overload}); found != defined.end())
-        op.function = found->second;
-    }
+    screen_.scan_sparse_tensor(fields, depth);
   }
 
   const wire::Bytes& file_;
@@ -414,12 +315,11 @@ class Indexer {
   Locations& locations_;
   PagingHints paging_;
   Quota quota_;
+  Screen screen_;
+  OperatorTable operators_;
   std::uint64_t inputs_ = 0;   // Of the nodes of the graph that is being scanned.
   std::vector<Queued> queue_;  // One entry for each graph.
-  wire::IdTable operators_{128};
-  std::uint64_t seed_ = wire::table_seed();
   const std::byte* cut_part_ = nullptr;
-  bool bad_ = false;
 };
 
 }  // namespace

@@ -53,6 +53,16 @@ void merge_member(wire::ByteSpan message, TypeKind kind, Type& type) {
   }
 }
 
+DeviceConfiguration read_configuration(wire::ByteSpan message) {
+  DeviceConfiguration configuration;
+  for (wire::Reader reader{message}; reader.next();) {
+    if (reader.tag() == proto::configuration::name) configuration.name = reader.text();
+    if (reader.tag() == proto::configuration::num_devices) configuration.device_count = reader.int32();
+    if (reader.tag() == proto::configuration::device) configuration.devices.push_back(reader.text());
+  }
+  return configuration;
+}
+
 }  // namespace
 
 void merge_type(wire::ByteSpan message, Type& type) {
@@ -95,14 +105,19 @@ Opset read_opset(wire::ByteSpan message) {
   return opset;
 }
 
-DeviceConfiguration read_configuration(wire::ByteSpan message) {
-  DeviceConfiguration configuration;
-  for (wire::Reader reader{message}; reader.next();) {
-    if (reader.tag() == proto::configuration::name) configuration.name = reader.text();
-    if (reader.tag() == proto::configuration::num_devices) configuration.device_count = reader.int32();
-    if (reader.tag() == proto::configuration::device) configuration.devices.push_back(reader.text());
-  }
-  return configuration;
+void read_header_field(const wire::Reader& reader, Header& header) {
+  namespace field = proto::model;
+  const wire::Tag tag = reader.tag();
+  if (tag == field::ir_version) header.ir_version = reader.int64();
+  if (tag == field::producer_name) header.producer_name = reader.text();
+  if (tag == field::producer_version) header.producer_version = reader.text();
+  if (tag == field::domain) header.domain = reader.text();
+  if (tag == field::model_version) header.model_version = reader.int64();
+  if (tag == field::doc_string) header.doc = reader.text();
+  if (tag == field::opset_import) header.opsets.push_back(read_opset(reader.bytes()));
+  if (tag == field::metadata_props) header.metadata.push_back(read_property(reader.bytes()));
+  if (tag == field::configuration) header.configurations.push_back(read_configuration(reader.bytes()));
+  if (tag == field::training_info) ++header.training_steps;
 }
 
 QuantizationNote read_quantization_note(wire::ByteSpan message) {

@@ -4,6 +4,7 @@
 #include <onnxlens/schema/onnx_encoding.hpp>
 #include <onnxlens/schema/type.hpp>
 #include <onnxlens/wire/bytes.hpp>
+#include <onnxlens/wire/reader.hpp>
 #include <string_view>
 
 // Decoders for the small messages of onnx-ml.proto. Their encoding has been validated.
@@ -13,7 +14,8 @@ inline std::string_view normal_domain(std::string_view domain) {
   return domain == "ai.onnx" ? std::string_view{} : domain;
 }
 
-DeviceConfiguration read_configuration(wire::ByteSpan message);
+/// Takes the field of a ModelProto that `reader` stands on, unless it is a graph or a function.
+void read_header_field(const wire::Reader& reader, Header& header);
 QuantizationNote read_quantization_note(wire::ByteSpan message);
 
 /// Reads a TypeProto on top of `type`, as protobuf does for a field that occurs again.
