@@ -97,6 +97,15 @@ def test_a_weight_changed_in_place_leaves_the_old_data_to_other_models(onnxlens,
     assert weight_of(onnxlens, twin) == WEIGHT
 
 
+def test_data_files_that_the_output_no_longer_uses_are_named(onnxlens, outside):
+    other = outside.with_name("other.onnx")
+    assert "no longer" not in onnxlens("edit", outside, "-o", outside, "--meta", "a=b").err
+    assert "no longer" not in onnxlens("edit", outside, "-o", other, "--external").err
+    assert "no longer uses other.onnx.data;" in onnxlens("edit", outside, "-o", other, "--external").err
+    assert "no longer uses weights.bin;" in onnxlens("edit", outside, "-o", outside, "--inline").err
+    assert outside.with_name("weights.bin").exists()
+
+
 def test_a_model_is_not_written_over_its_own_data(onnxlens, outside):
     before = contents(outside.parent)
     assert "external data" in onnxlens("edit", outside, "-o", outside.with_name("weights.bin"), code=2).err

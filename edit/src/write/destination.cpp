@@ -1,6 +1,7 @@
 #include "destination.hpp"
 
 #include <algorithm>
+#include <onnxlens/schema/onnx.hpp>
 #include <onnxlens/schema/own_files.hpp>
 #include <onnxlens/wire/file.hpp>
 #include <utility>
@@ -87,7 +88,7 @@ bool Destination::reaches(const schema::Model& origin, std::string_view location
 }
 
 Status Destination::keep_pointer(const schema::Model& origin, std::string_view location) {
-  if (location.starts_with("./")) location.remove_prefix(2);
+  location = plain_location(location);
   if (location.empty() || !kept_.try_emplace({location, &origin.source()}, &origin).second) return done;
   const std::string own = schema::data_file_path(origin, location);
   if (!is_stream_ && leads_to_file(path_of(location)) && !wire::is_same_file(path_of(location), own)) {
@@ -103,6 +104,31 @@ Status Destination::keep_pointer(const schema::Model& origin, std::string_view l
     }
   }
   return done;
+}
+
+std::optional<schema::Model> Destination::replaced_model() const {
+  if (is_stream_) return std::nullopt;
+  for (const schema::Model& source : plan_.sources()) {
+    if (wire::is_same_file(path_, source.path())) return source;
+  }
+  // Opening a model takes time, so another one is looked at only if an earlier save has left data beside it.
+  if (!wire::is_name_taken(path_of(plain_file_name(path_) + ".data"))) return std::nullopt;
+  const Result<schema::Model> other = schema::onnx::open(path_);
+  return other ? std::optional{*other} : std::nullopt;
+}
+
+std::vector<std::string> Destination::files_left_behind(const std::set<std::string_view>& kept) const {
+  const std::optional<schema::Model> replaced = replaced_model();
+  if (!replaced || trains_on_external_data(*replaced)) return {};
+  std::set<std::string_view> seen = kept;
+  std::vector<std::string> left;
+  for (const TensorId id : replaced->tensors()) {
+    const schema::Tensor tensor = replaced->tensor(id);
+    const std::string_view location = plain_location(tensor.external.location);
+    if (tensor.storage != schema::Storage::external || !seen.insert(location).second) continue;
+    if (replaced->external_files().size(location)) left.emplace_back(location);
+  }
+  return left;
 }
 
 bool Destination::is_free(std::string_view location) const {

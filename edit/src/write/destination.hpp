@@ -2,12 +2,18 @@
 
 #include <map>
 #include <onnxlens/schema/model.hpp>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "plan_state.hpp"
 
 namespace onnxlens::edit {
+
+/// A location without the `./` that it may start with.
+inline std::string_view plain_location(std::string_view location) {
+  return location.substr(location.starts_with("./") ? 2 : 0);
+}
 
 /// The place that a model is written to, as its external data sees it.
 class Destination {
@@ -31,6 +37,8 @@ class Destination {
   bool reaches(const schema::Model& origin, std::string_view location);
   /// Notes that the model goes on pointing to `location`. Fails if another model's file would be taken for it.
   Status keep_pointer(const schema::Model& origin, std::string_view location);
+  /// The data files of the model that lies at this path now, but for those at the `kept` locations.
+  [[nodiscard]] std::vector<std::string> files_left_behind(const std::set<std::string_view>& kept) const;
   /// Whether a new file may be given this location.
   [[nodiscard]] bool is_free(std::string_view location) const;
   /// The model's name with this ending, numbered if a file has that name or a source points to it.
@@ -39,6 +47,8 @@ class Destination {
  private:
   /// A location that a source points to.
   using Pointer = std::pair<std::string_view, const schema::Source*>;
+
+  [[nodiscard]] std::optional<schema::Model> replaced_model() const;
 
   const PlanState& plan_;
   std::string path_;

@@ -3,6 +3,7 @@
 #include <map>
 #include <onnxlens/schema/weights.hpp>
 #include <onnxlens/wire/checked.hpp>
+#include <onnxlens/wire/words.hpp>
 #include <utility>
 
 #include "destination.hpp"
@@ -48,6 +49,20 @@ class Placer {
     if (const Status takes = files.empty() ? done : destination_.check_takes_data(); !takes) return takes.error();
     files.push_back({destination_.path(), std::move(model)});
     return files;
+  }
+
+  /// Call it after `files`, and before they are written.
+  void note_files_left_behind() {
+    std::set<std::string_view> kept;
+    for (const Slot& slot : layout_.slots) {
+      if (stays_outside(slot)) kept.insert(plain_location(slot.location));
+    }
+    const std::vector<std::string> left = destination_.files_left_behind(kept);
+    if (left.empty()) return;
+    const std::size_t shown = std::min<std::size_t>(left.size(), 4);
+    notes.push_back(concat("no longer uses ", join(std::span{left}.first(shown), ", "),
+                           shown < left.size() ? concat(" and ", counted(left.size() - shown, "more file")) : "",
+                           "; delete what no other model uses"));
   }
 
  private:
@@ -185,6 +200,7 @@ Result<Saved> save(const Plan& plan, const std::string& path, const SaveOptions&
   Placer placer{plan.state(), path, options};
   const Result<std::vector<PendingFile>> files = placer.files();
   if (!files) return files.error();
+  placer.note_files_left_behind();
   Result<Saved> saved = write_files(*files);
   if (saved) saved->notes = std::move(placer.notes);
   return saved;
