@@ -2,9 +2,12 @@
 
 import os
 import socket
+import subprocess
 import time
+import urllib.request
 from pathlib import Path
 
+from encode import graph, model, node, value
 from places import EXAMPLE
 
 
@@ -39,3 +42,23 @@ def test_flags_that_do_not_fit_are_refused(onnxlens, save):
     assert "HTML" in onnxlens("draw", EXAMPLE, "--format", "svg", "--stats", code=2).err
     model = save(EXAMPLE.read_bytes(), "m.html")
     assert "replace" in onnxlens("draw", model, "-o", model, code=2).err
+
+
+def test_the_served_page_follows_the_profile(onnxlens, save):
+    def record(ms):
+        return save(f'[{{"count": 1}}, {{"name": "n", "averageMs": {ms}}}]'.encode(), "times.json")
+
+    path = save(model(graph([node("Relu", ["x"], ["y"], "n")], [value("x", [2])], [value("y", [2])])))
+    command = [onnxlens.path, "view", path, "--profile", record(123), "--port", "0", "--no-browser"]
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().strip()
+            assert b"123 ms" in opener.open(url).read()
+            record(456)
+            deadline = time.monotonic() + 30
+            while b"456 ms" not in opener.open(url).read():
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
+        finally:
+            server.terminate()

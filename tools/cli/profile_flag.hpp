@@ -25,6 +25,7 @@ class ProfileFlag {
     return Exit::done;
   }
 
+  [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::optional<schema::Profile>& profile() const { return profile_; }
 
  private:

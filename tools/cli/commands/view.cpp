@@ -91,12 +91,12 @@ class View final : public Command {
     });
   }
 
-  /// Of the model and its data files. Empty while the model is missing.
+  /// Of the model, its data files and the profile. Empty while the model is missing.
   [[nodiscard]] std::string files_state() const {
     std::string state = file_state(path_);
     for (std::size_t at = 0; !state.empty() && at < data_files_.size(); at = data_files_.find('\0', at) + 1)
       append(state, ' ', file_state(&data_files_[at]));
-    return state;
+    return state.empty() ? state : concat(state, ' ', file_state(page_.profile.path()));
   }
 
   /// It notes the state of the files before it reads them, so that no later change is missed.
@@ -104,6 +104,9 @@ class View final : public Command {
     const Exit found = find_data_files();
     shown_ = files_state();
     if (found != Exit::done) return found;
+    // A profile from a pipe cannot be read again.
+    const Exit loaded = file_state(page_.profile.path()).empty() ? Exit::done : page_.profile.load();
+    if (loaded != Exit::done) return loaded;
     const std::string version = concat(wire::table_seed(), '-', ++pages_, '-', file_state(path_));
     std::string page;
     const Exit made = in_child(page, [&](const wire::File& scratch) {
