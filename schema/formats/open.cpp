@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <onnxlens/schema/onnx.hpp>
 #include <onnxlens/schema/open.hpp>
@@ -18,18 +19,40 @@ bool is_for_xml_reader(std::string_view contents) {
   return xml::starts_like_xml(contents) && !is_web_page(contents.substr(0, wire::stream_head));
 }
 
+/// A format other than ONNX, which has no mark and so gets whatever these do not claim.
+struct Format {
+  /// It is given at least the first `wire::stream_head` bytes, or all.
+  bool (*claims)(std::string_view contents);
+  Result<Model> (*read)(wire::Bytes bytes, const OpenOptions& options, std::string path);
+  /// The size past which `read` refuses a file, so that a pipe need be read no further.
+  std::uint64_t (*most_bytes)(const Limits& limits);
+  std::string_view content;  ///< For messages.
+};
+
+constexpr std::array formats{Format{is_for_xml_reader, openvino::read, openvino::most_bytes, "XML"}};
+
+const Format* format_of(std::string_view contents) {
+  const auto* const found =
+      std::ranges::find_if(formats, [&](const Format& format) { return format.claims(contents); });
+  return found == formats.end() ? nullptr : found;
+}
+
+/// `text` is what has been read already.
+Result<Model> read_whole_stream(const Format& format, std::string text, const wire::ByteSource& source,
+                                const OpenOptions& options) {
+  const std::uint64_t most_piped = std::uint64_t{options.limits.max_piped} << 20;
+  const Status filled = wire::fill_to(text, std::min(most_piped, format.most_bytes(options.limits)) + 1, source);
+  if (!filled) return filled.error();
+  if (text.size() > most_piped)
+    return Error{ErrorKind::limit, concat("holds more than ", options.limits.max_piped, " MiB of ", format.content,
+                                          "; raise the limit with --max-piped")};
+  return format.read(wire::Bytes::owning(std::move(text)), options, {});
+}
+
 Result<Model> read_any_stream(const wire::ByteSource& source, const OpenOptions& options) {
   std::string text;
   if (const Status filled = wire::fill_to(text, wire::stream_head, source); !filled) return filled.error();
-  if (is_for_xml_reader(text)) {
-    const std::uint64_t most =
-        std::min(std::uint64_t{options.limits.max_piped} << 20, openvino::most_bytes(options.limits));
-    if (const Status filled = wire::fill_to(text, most + 1, source); !filled) return filled.error();
-    if (text.size() > std::uint64_t{options.limits.max_piped} << 20)
-      return Error{ErrorKind::limit, concat("holds more than ", options.limits.max_piped,
-                                            " MiB of XML; raise the limit with --max-piped")};
-    return openvino::read(wire::Bytes::owning(std::move(text)), options, {});
-  }
+  if (const Format* const format = format_of(text)) return read_whole_stream(*format, std::move(text), source, options);
   std::string_view head = text;
   const auto head_then_rest = [&](std::span<std::byte> into) -> Result<std::size_t> {
     if (head.empty()) return source(into);
@@ -67,7 +90,8 @@ Result<Model> open_by_weights(const std::string& path, const OpenOptions& option
 }  // namespace
 
 Result<Model> read(wire::Bytes bytes, const OpenOptions& options, std::string path) {
-  const auto reader = is_for_xml_reader(bytes.text()) ? openvino::read : onnx::read;
+  const Format* const format = format_of(bytes.text());
+  const auto reader = format != nullptr ? format->read : onnx::read;
   return reader(std::move(bytes), options, std::move(path));
 }
 

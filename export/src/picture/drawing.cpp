@@ -17,8 +17,8 @@ Result<PictureFormat> format_asked_for(const PictureWords& words) {
   if (!words.format.empty())
     return Error{ErrorKind::usage,
                  concat("the format is one of svg, png, pdf, dot, mmd, json, html; not ", words.format)};
-  return Error{ErrorKind::usage, concat("cannot tell the format of ", words.path,
-                                        "; end it in .svg, .png, .pdf, .dot, .mmd, .json or .html, or give --format")};
+  return Error{ErrorKind::usage, concat("cannot tell the format of ", words.path, "; end it in .",
+                                        join(picture_format_names(), ", ."), " or .html, or give --format")};
 }
 
 Result<ColorBy> coloring_asked_for(const PictureWords& words) {

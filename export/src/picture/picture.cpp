@@ -23,21 +23,55 @@ Status check_pixels(Size size, const PictureOptions& options) {
              "; write SVG or PDF, draw less detail", possible ? ", raise --max-megapixels" : "", " or lower --scale")};
 }
 
+template <auto write>
+Status written_by(const Picture& picture, const schema::Model& model, Output& output) {
+  if constexpr (std::is_invocable_v<decltype(write), const Picture&, const schema::Model&, Output&>) {
+    write(picture, model, output);
+  } else if constexpr (std::is_invocable_r_v<Status, decltype(write), const Picture&, Output&>) {
+    return write(picture, output);
+  } else {
+    write(picture, output);
+  }
+  return done;
+}
+
+/// What must be done to a diagram before it is written. Each includes the one before.
+enum class Needs : std::uint8_t { nothing, tags, layout, pixels };
+
+struct FormatRow {
+  PictureFormat format;
+  std::string_view name;  ///< Also the extension.
+  std::string_view other_name;
+  Needs needs;
+  Status (*write)(const Picture& picture, const schema::Model& model, Output& output);
+};
+
+constexpr auto format_rows = std::to_array<FormatRow>({
+    {PictureFormat::svg, "svg", "svg", Needs::layout, written_by<picture::write_svg>},
+    {PictureFormat::png, "png", "png", Needs::pixels, written_by<picture::write_png>},
+    {PictureFormat::pdf, "pdf", "pdf", Needs::layout, written_by<picture::write_pdf>},
+    {PictureFormat::dot, "dot", "gv", Needs::tags, written_by<picture::write_dot>},
+    {PictureFormat::mermaid, "mmd", "mermaid", Needs::nothing, written_by<picture::write_mermaid>},
+    {PictureFormat::json, "json", "json", Needs::layout, written_by<picture::write_json>},
+});
+
+const FormatRow& row_of(PictureFormat format) { return *std::ranges::find(format_rows, format, &FormatRow::format); }
+
 }  // namespace
 
 std::optional<PictureFormat> picture_format(std::string_view name) {
-  using enum PictureFormat;
-  static constexpr std::array<std::pair<std::string_view, PictureFormat>, 8> names{{{"svg", svg},
-                                                                                    {"png", png},
-                                                                                    {"pdf", pdf},
-                                                                                    {"dot", dot},
-                                                                                    {"gv", dot},
-                                                                                    {"mmd", mermaid},
-                                                                                    {"mermaid", mermaid},
-                                                                                    {"json", json}}};
-  for (const auto& [known, format] : names)
-    if (std::ranges::equal(name, known, [](char a, char b) { return a == b || a + ('a' - 'A') == b; })) return format;
+  const std::string lower = lower_case(name);
+  for (const FormatRow& row : format_rows) {
+    if (row.name == lower || row.other_name == lower) return row.format;
+  }
   return std::nullopt;
+}
+
+std::vector<std::string> picture_format_names() {
+  std::vector<std::string> names;
+  names.reserve(format_rows.size());
+  for (const FormatRow& row : format_rows) names.emplace_back(row.name);
+  return names;
 }
 
 Picture::Picture(Diagram diagram, Layout layout, const PictureOptions& options)
@@ -56,27 +90,19 @@ Result<Picture> Picture::make(Diagram diagram, PictureOptions options) {
                                           " boxes, more than ", with_commas(options.max_boxes),
                                           "; draw less detail or a part of the model, or raise --max-boxes")};
   }
-  if (options.format != PictureFormat::mermaid) add_tags(diagram);
-  if (options.format == PictureFormat::mermaid || options.format == PictureFormat::dot)
-    return Picture{std::move(diagram), {}, options};
+  const Needs needs = row_of(options.format).needs;
+  if (needs >= Needs::tags) add_tags(diagram);
+  if (needs < Needs::layout) return Picture{std::move(diagram), {}, options};
   Result<Layout> layout = lay_out(diagram, options.layout);
   if (!layout) return layout.error();
-  if (options.format == PictureFormat::png) {
+  if (needs == Needs::pixels) {
     if (const Status fits = check_pixels(layout->size, options); !fits) return fits.error();
   }
   return Picture{std::move(diagram), *std::move(layout), options};
 }
 
 Status Picture::write(const schema::Model& model, Output& output) const {
-  switch (options_.format) {
-    case PictureFormat::png: return picture::write_png(*this, output);
-    case PictureFormat::pdf: return picture::write_pdf(*this, output);
-    case PictureFormat::svg: picture::write_svg(*this, output); break;
-    case PictureFormat::dot: picture::write_dot(*this, output); break;
-    case PictureFormat::mermaid: picture::write_mermaid(*this, output); break;
-    case PictureFormat::json: picture::write_json(*this, model, output); break;
-  }
-  return done;
+  return row_of(options_.format).write(*this, model, output);
 }
 
 }  // namespace onnxlens::exporter

@@ -48,7 +48,7 @@ class RecordSums {
     if (!record.average_ms.empty()) return add(ProfileKind::tensorrt, record, name, record.average_ms);
     if (!record.real_time.empty()) return add(ProfileKind::openvino_counters, record, name, record.real_time);
     if (name == "model_run" || !record.total_real_time.empty()) ++runs_;
-    if (!record.count.empty()) stated_runs_ = wire::parse_number<std::uint64_t>(record.count).value_or(0);
+    if (!record.count.empty()) stated_runs_ = static_cast<std::uint64_t>(parse_time(record.count).value_or(0));
     return done;
   }
 

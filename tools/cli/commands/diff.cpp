@@ -19,9 +19,8 @@ class DiffCommand final : public Command {
     flags.add("--no-weights", no_weights_, "Compare the structure alone");
     flags.add("--all", all_, "List every change on its own");
     flags.add("--json", json_, "Print JSON");
-    flags.add("-o,--output", "FILE", output_, "Also draw the changes: .svg, .png, .pdf, .dot, .mmd or .json");
-    flags.choice("--format", {"svg", "png", "pdf", "dot", "mmd", "json"}, format_,
-                 "The picture's format, if not its extension");
+    flags.add("-o,--output", "FILE", output_, "Also draw the changes; its extension gives the format");
+    flags.choice("--format", exporter::picture_format_names(), format_, "The picture's format, if not its extension");
     shapes_.declare(flags);
     pictures_.declare(flags);
     models_.declare(flags);

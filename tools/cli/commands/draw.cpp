@@ -29,8 +29,9 @@ class Draw final : public Command {
     flags.add("MODEL", "", paths_, "The models");
     flags.add("-o,--output", "FILE", output_,
               "Where the picture goes; its extension gives the format. For several models, a folder");
-    flags.choice("--format", {"svg", "png", "pdf", "dot", "mmd", "json", "html"}, format_,
-                 "Whatever the extension; without -o, to standard output");
+    std::vector<std::string> formats = exporter::picture_format_names();
+    formats.emplace_back("html");
+    flags.choice("--format", formats, format_, "Whatever the extension; without -o, to standard output");
     flags.add("--json", json_, "The same as --format json");
     flags.add("--check", check_, "Write nothing, and exit with 1 if the picture at -o is stale");
     flags_.declare(flags);

@@ -15,6 +15,8 @@ enum class PictureFormat : std::uint8_t { svg, png, pdf, dot, mermaid, json };
 
 /// For a format's name or a file's extension, in any letter case.
 std::optional<PictureFormat> picture_format(std::string_view name);
+/// The usual name of each, which is also its extension: "svg", "png", …
+std::vector<std::string> picture_format_names();
 
 struct PictureOptions {
   PictureFormat format = PictureFormat::svg;
