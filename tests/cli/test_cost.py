@@ -26,6 +26,10 @@ PRODUCTS = [
     ("Attention", [[1, 4, 5, 8], [1, 2, 7, 8], [1, 2, 7, 6]], {}, 4 * 5 * 7 * (8 + 6)),
     ("Attention", [[1, 5, 8], [8, 24], [24]], {"num_heads": 2, **MICROSOFT}, 5 * 8 * 24 + 2 * 5 * 5 * 8),
     ("MultiHeadAttention", [[1, 5, 8], [1, 7, 8], [1, 7, 8]], {"num_heads": 2, **MICROSOFT}, 2 * 5 * 7 * 8),
+    ("FusedMatMulActivation", [[3, 2], [3, 4]], {"transA": 1, **MICROSOFT}, 24),
+    ("GemmFloat8", [[2, 3], [4, 3]], {"transB": 1, **MICROSOFT}, 24),
+    ("NhwcFusedConv", [[1, 8, 8, 4], [6, 3, 3, 4]], MICROSOFT, 6 * 6 * 6 * 4 * 9),
+    ("MoE", [[5, 8], [5, 4], [4, 16, 8], [4, 16], [4, 8, 16]], {"k": 2, **MICROSOFT}, 5 * 2 * 2 * 8 * 16),
     ("FusedMatMul", [[3, 2], [3, 4]], {"transA": 1, **MICROSOFT}, 24),
 ]
 
@@ -89,3 +93,20 @@ def test_what_cannot_be_counted_is_listed(onnxlens, save):
         {"op": "my.Magic", "reason": "no-rule", "nodes": [0]},
         {"op": "MatMul", "reason": "unknown-shape", "nodes": [1]},
     ]
+
+
+def test_a_weight_that_is_an_output_is_in_use(onnxlens, save):
+    constant = node("Constant", [], ["c"], value=tensor("", [3]))
+    branches = {
+        "then_branch": graph([constant], [], [value("c")]),
+        "else_branch": graph([], [], [value("w")], [tensor("w", [4])]),
+    }
+    nodes = [node("Constant", [], ["y"], value=tensor("", [5])), node("If", ["x"], ["z"], **branches)]
+    report = cost(onnxlens, save, nodes, [value("x", [], BOOL)], [], "--by", "node")
+    assert [row["parameters"] for row in report["rows"]] == [5, 3 + 4]
+
+
+def test_quantized_concat_takes_each_tensor_before_its_scale(onnxlens, save):
+    concat = node("QLinearConcat", ["s", "z", "token", "s", "z", "x", "s", "z"], ["y"], axis=0, **MICROSOFT)
+    weights = [tensor("token", [1, 6], dtype=UINT8), tensor("s", [1]), tensor("z", [1], dtype=UINT8)]
+    assert cost(onnxlens, save, [concat], [value("x", [2, 6], UINT8)], weights)["parameters"] == 6

@@ -51,6 +51,7 @@ class WeightOwners {
  private:
   void trace(GraphId graph, std::uint32_t calls) {
     entered_[graph] = true;
+    for (const ValueId output : wiring_.outputs(graph)) hand_out(output, model_.graph(graph).owner);
     const std::span<const NodeId> order = wiring_.order(graph);
     for (std::size_t at = order.size(); at-- > 0;) {
       const NodeId node = order[at];
@@ -66,6 +67,14 @@ class WeightOwners {
       trace(node);
     }
     finished_.push_back(graph);
+  }
+
+  /// A weight that is an output is in use. Unless a node applies it, its Constant or the body's holder owns it.
+  void hand_out(ValueId output, NodeId holder) {
+    const schema::Value& value = wiring_.value(output);
+    const NodeId owner = exists(value.initializer) ? holder : value.producer;
+    if (!exists(owner) || (owner == value.producer && context_.roles[owner] != Role::constant)) return;
+    uses_[output].add({owner, owner, 0, Use::Strength::aside, true});
   }
 
   /// Whether a node only prepares its inputs for a later one.

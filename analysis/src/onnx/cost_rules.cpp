@@ -183,6 +183,8 @@ struct RuleRow {
 };
 
 constexpr std::uint32_t qlinear_scales = scales(1, 2, 4, 5, 6, 7);
+/// The result's scale and zero point come first, and then each tensor before its own.
+constexpr std::uint32_t concat_scales = ~scales(2, 5, 8, 11, 14, 17, 20, 23, 26, 29);
 
 // Only for operators that their role's rule does not fit.
 constexpr std::array rule_rows{
@@ -193,6 +195,7 @@ constexpr std::array rule_rows{
     RuleRow{"Einsum", {einsum}},
     RuleRow{"FusedGemm", {gemm}},
     RuleRow{"FusedMatMul", {transposing_matmul}},
+    RuleRow{"FusedMatMulActivation", {transposing_matmul}},
     RuleRow{"GatherBlockQuantized", {nullptr, scales(2, 3), packed_table}},
     RuleRow{"Gemm", {gemm}},
     RuleRow{"GemmFloat8", {gemm, scales(3, 4, 5)}},
@@ -207,9 +210,11 @@ constexpr std::array rule_rows{
     RuleRow{"QEmbedLayerNormalization", {nullptr, scales(8, 9, 10, 11, 12, 13, 14, 15, 16, 17)}},
     RuleRow{"QGemm", {gemm, scales(1, 2, 4, 5, 7, 8)}},
     RuleRow{"QLinearAdd", {nullptr, qlinear_scales}},
+    RuleRow{"QLinearConcat", {nullptr, concat_scales}},
     RuleRow{"QLinearConv", {convolution<3>, qlinear_scales}},
     RuleRow{"QLinearMatMul", {matmul<3>, qlinear_scales}},
     RuleRow{"QLinearMul", {nullptr, qlinear_scales}},
+    RuleRow{"QLinearWhere", {nullptr, scales(2, 3, 5, 6, 7, 8)}},
     RuleRow{"QMoE", {experts<3, true>, scales(3, 6, 9, 11, 12, 13), packed_experts}},
     RuleRow{"TransposeMatMul", {transposing_matmul}},
 };

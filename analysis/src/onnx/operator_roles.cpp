@@ -18,7 +18,8 @@ constexpr std::array role_rows{
     RoleRow{Role::transposed_convolution, "ConvTranspose ConvTransposeWithDynamicPads"},
     RoleRow{Role::matrix_product,
             "MatMul Gemm MatMulInteger QLinearMatMul Einsum MatMulNBits MatMulBnb4 FusedMatMul FusedGemm QGemm "
-            "MatMulIntegerToFloat DynamicQuantizeMatMul TransposeMatMul GemmFastGelu GemmFloat8"},
+            "MatMulIntegerToFloat DynamicQuantizeMatMul TransposeMatMul GemmFastGelu GemmFloat8 FusedMatMulActivation "
+            "MatMulInteger16"},
     RoleRow{Role::attention,
             "Attention MultiHeadAttention GroupQueryAttention QAttention PackedAttention PackedMultiHeadAttention "
             "DecoderAttention DecoderMaskedMultiHeadAttention DecoderMaskedSelfAttention SparseAttention "
@@ -60,17 +61,17 @@ constexpr std::array role_rows{
     RoleRow{Role::logic,
             "And Or Xor Not Equal Less Greater LessOrEqual GreaterOrEqual IsNaN IsInf BitShift BitwiseAnd BitwiseOr "
             "BitwiseXor BitwiseNot"},
-    RoleRow{Role::select, "Where Trilu"},
+    RoleRow{Role::select, "Where Trilu QLinearWhere"},
     RoleRow{Role::pool, "MaxPool AveragePool LpPool QLinearAveragePool NhwcMaxPool"},
     RoleRow{Role::global_pool, "GlobalAveragePool GlobalMaxPool GlobalLpPool QLinearGlobalAveragePool"},
-    RoleRow{Role::mean, "ReduceMean"},
+    RoleRow{Role::mean, "ReduceMean QLinearReduceMean"},
     RoleRow{Role::reduce,
             "ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceSumSquare "
             "ArgMax ArgMin TopK"},
-    RoleRow{Role::resize, "Resize Upsample GridSample MaxUnpool"},
+    RoleRow{Role::resize, "Resize Upsample GridSample MaxUnpool CropAndResize"},
     RoleRow{Role::detection, "NonMaxSuppression RoiAlign MaxRoiPool"},
     RoleRow{Role::signal, "DFT STFT"},
-    RoleRow{Role::reshape, "Reshape Flatten Squeeze Unsqueeze"},
+    RoleRow{Role::reshape, "Reshape Flatten Squeeze Unsqueeze ExpandDims"},
     RoleRow{Role::transpose, "Transpose DepthToSpace SpaceToDepth ReverseSequence Col2Im"},
     RoleRow{Role::concat, "Concat QLinearConcat"},
     RoleRow{Role::split, "Split"},

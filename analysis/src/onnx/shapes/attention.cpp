@@ -80,9 +80,10 @@ void group_query_attention(Op& op) {
   const Dim width = floor_div(op.dim(0, 2), op.has(1) ? heads : heads + kv_heads * 2);
   op.set(0, {op.dim(0, 0), op.dim(0, 1), heads * width});
   // The past may be a buffer that is longer than the total, and then the present is as long.
-  const Dim total = op.scalar(op.name() == "SparseAttention" ? 7 : 6);
+  const std::size_t total_input = op.name() == "SparseAttention" ? 7 : 6;
+  const Dim total = op.scalar(total_input);
   Dim length = max(past_length(op, 3), total);
-  if (!length.is_known() && op.in(6).from_data) length = op.data_size();
+  if (!length.is_known() && op.in(total_input).from_data) length = op.data_size();
   for (const std::size_t at : {1, 2}) {
     if (op.has(2 + at)) op.out(at).type = op.type(2 + at);
     op.set(at, {op.dim(0, 0), kv_heads, length, op.has(2 + at) ? simpler(op.dim(2 + at, 3), width) : width});

@@ -73,6 +73,17 @@ void quantized_general_product(Op& op) {
   general_product(op, 3);
 }
 
+void float8_product(Op& op) {
+  op.out().type = op.element_type("dtype", ElementType::float32);
+  general_product(op, 1);
+}
+
+void wide_integer_product(Op& op) {
+  const bool is_unsigned = op.type(0) == ElementType::uint16 && op.type(1) == ElementType::uint16;
+  op.out().type = is_unsigned ? ElementType::uint32 : ElementType::int32;
+  plain_product(op);
+}
+
 void quantized_concat(Op& op) {
   op.out().type = op.type(1);
   concatenate(op, 2, 3);
@@ -118,6 +129,8 @@ std::span<const Rule> runtime_rules() {
       {"FusedMatMul FusedMatMulActivation TransposeMatMul", fused_product, 1, microsoft},
       {"MatMulIntegerToFloat", scaled_integer_product, 1, microsoft},
       {"FusedGemm", [](Op& op) { general_product(op, 1); }, 1, microsoft},
+      {"GemmFloat8", float8_product, 1, microsoft},
+      {"MatMulInteger16", wide_integer_product, 1, microsoft},
       {"QGemm", quantized_general_product, 1, microsoft},
       {"CDist",
        [](Op& op) {
@@ -125,7 +138,7 @@ std::span<const Rule> runtime_rules() {
        },
        1, microsoft},
       {"FusedConv", [](Op& op) { convolution(op, 1); }, 1, microsoft},
-      {"NhwcConv", channels_last_convolution, 1, microsoft},
+      {"NhwcConv NhwcFusedConv", channels_last_convolution, 1, microsoft},
       {"QLinearConv", quantized_convolution, 1, microsoft},
       {"NhwcMaxPool", [](Op& op) { with_channels_last(op, true, pool); }, 1, microsoft},
       {"QLinearAveragePool", [](Op& op) { with_channels_last(op, op.flag("channels_last"), pool); }, 1, microsoft},
