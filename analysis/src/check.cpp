@@ -1,8 +1,6 @@
 #include <onnxlens/analysis/check.hpp>
 
 #include "dialect.hpp"
-#include "onnx/check/kinds.hpp"
-#include "openvino/check/kinds.hpp"
 
 namespace onnxlens::analysis {
 
@@ -12,8 +10,9 @@ Result<Findings> check(const schema::Model& model, const CheckOptions& options) 
 
 std::span<const FindingKind* const> check_kinds() {
   static const std::vector<const FindingKind*> kinds = [] {
-    std::vector<const FindingKind*> all{checks::kinds::all.begin(), checks::kinds::all.end()};
-    all.insert(all.end(), openvino::kinds::all.begin(), openvino::kinds::all.end());
+    std::vector<const FindingKind*> all;
+    for (const Dialect* const dialect : dialects)
+      all.insert(all.end(), dialect->check_kinds.begin(), dialect->check_kinds.end());
     return all;
   }();
   return kinds;

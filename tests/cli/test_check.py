@@ -223,7 +223,7 @@ def test_calls_past_the_limit_are_refused(onnxlens, save):
 
 @pytest.mark.parametrize("command", ["check", "lint"])
 def test_the_docs_list_every_code_with_its_severity(command):
-    source = "".join(path.read_text() for path in DOCS.parent.glob(f"analysis/src/*/{command}/kinds.hpp"))
+    source = "".join(path.read_text() for path in DOCS.parent.glob(f"analysis/src/**/{command}/kinds.hpp"))
     documented = re.findall(
         r"^\| `([a-z0-9-]+)` \| (error|warning|note) \|", (DOCS / f"{command}.md").read_text(), re.M
     )

@@ -243,3 +243,12 @@ def test_layers_with_state_of_their_own_fold_into_one(onnxlens, tmp_path):
         x = net.layer("Add", [x, net.layer("ScaledDotProductAttention", [x, joined, joined], shape)], shape)
     net.result(x)
     assert max(box["repeat"] for box in onnxlens.json("draw", net.save(tmp_path))["boxes"]) == 40
+
+
+def test_a_target_may_list_layer_types(onnxlens, tmp_path, save):
+    path = ir.convolution_net().save(tmp_path)
+    listed = save(b"Convolution yes 1\nConvert yes\nAdd yes 8+\n", "npu.txt")
+    findings = onnxlens.json("lint", path, "--target", listed, code=1)["findings"]
+    errors = {(each["code"], each["message"].split()[0]) for each in findings if each["severity"] == "error"}
+    assert errors == {("unsupported-operator", "ReLU"), ("unsupported-opset", "Add")}
+    assert "ONNX operators" in onnxlens("lint", path, "--target", "tensorrt", code=2).err

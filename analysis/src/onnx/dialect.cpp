@@ -3,13 +3,17 @@
 #include <algorithm>
 
 #include "check/checks.hpp"
-#include "lint/context.hpp"
+#include "lint/rules.hpp"
 #include "modules.hpp"
 #include "operator_roles.hpp"
 #include "shapes/rules.hpp"
 
 namespace onnxlens::analysis::onnx {
 namespace {
+
+std::optional<std::int64_t> opset_of(const schema::Model& model, NodeId node) {
+  return model.opset_version(model.op(node).domain, model.graph_of(node));
+}
 
 schema::Sizes permutation(const schema::Model& model, NodeId node) {
   const std::optional<schema::Attribute> perm = model.attribute(node, "perm");
@@ -40,12 +44,15 @@ schema::BodyLinks body_links(const schema::Model& model, GraphId id) {
 }  // namespace
 
 constexpr Dialect dialect{
+    .format = schema::onnx_format,
     .role = operator_role,
     .semantics = shapes::onnx::semantics_of,
     .trusts_declarations = false,
     .cost_rules = cost::onnx_rules,
     .check = checks::check_onnx,
+    .check_kinds = checks::kinds::all,
     .lint = lints::lint_onnx,
+    .opset_of = opset_of,
     .permutation = permutation,
     .window_terms =
         [](const schema::Operator& /*op*/) {

@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <onnxlens/wire/parse.hpp>
 
+#include "../lint/context.hpp"
 #include "../shapes/op.hpp"
+#include "check/kinds.hpp"
 #include "parts.hpp"
 
 namespace onnxlens::analysis::openvino {
@@ -32,15 +35,37 @@ std::string_view module_in_name(const schema::Node& node) {
   return path.substr(0, path.find('/'));
 }
 
+/// An IR gets the advice that holds for every format.
+Status lint_ir(lints::Context& context) {
+  for (const Target& target : context.options.targets) {
+    if (!target.is_builtin) continue;
+    return Error{ErrorKind::usage, concat("the list of ", target.name,
+                                          " has ONNX operators; lint the model that this one was converted from, or "
+                                          "give --target a file that lists layer types")};
+  }
+  context.offers_fixes = false;                       // They write ONNX.
+  context.ignore(lints::kinds::duplicate_node_name);  // It speaks of ONNX Runtime.
+  return done;
+}
+
 }  // namespace
 
+std::optional<std::int64_t> layer_opset(const schema::Model& model, NodeId node) {
+  constexpr std::string_view prefix = "opset";
+  const std::string_view version = model.source().layer_notes(node)->opset;
+  return version.starts_with(prefix) ? wire::parse_number<std::int64_t>(version.substr(prefix.size())) : std::nullopt;
+}
+
 constexpr Dialect dialect{
+    .format = schema::openvino_format,
     .role = layer_role,
     .semantics = layer_semantics,
     .trusts_declarations = true,
     .cost_rules = layer_cost_rules,
     .check = check_ir,
+    .check_kinds = kinds::all,
     .lint = lint_ir,
+    .opset_of = layer_opset,
     .permutation = layer_permutation,
     .window_terms =
         [](const schema::Operator& op) {

@@ -49,6 +49,7 @@ Target builtin_target(const Builtin& builtin) {
   Target target;
   target.name = builtin.name;
   target.source = builtin.source;
+  target.is_builtin = true;
   for (const Row& row : rows) {
     if (row.target != builtin.key) continue;
     const TargetEntry entry{row.support, parse_opsets(row.opsets).value()};

@@ -31,8 +31,9 @@ struct TargetEntry {
 
 class Target {
  public:
-  std::string name;    ///< "TensorRT"
-  std::string source;  ///< The version and origin of the list, and how far it can be trusted.
+  std::string name;         ///< "TensorRT"
+  std::string source;       ///< The version and origin of the list, and how far it can be trusted.
+  bool is_builtin = false;  ///< Such a list has ONNX operators, so it says nothing of another format.
 
   /// `op` is "Conv" or "com.microsoft.Gelu", in any letter case. It may be listed again for other opsets.
   void add(std::string_view op, TargetEntry entry);

@@ -4,7 +4,7 @@
 #include <onnxlens/analysis/blocks.hpp>
 #include <onnxlens/analysis/onnx/signatures.hpp>
 
-#include "context.hpp"
+#include "rules.hpp"
 
 namespace onnxlens::analysis::lints {
 namespace {

@@ -1,10 +1,8 @@
-// Says which runtimes take the model: ONNX Runtime by its versions, and a target by its list.
+// What a runtime makes of the model: the releases of ONNX Runtime that load it, and the loops that may not end.
 #include <algorithm>
 #include <array>
-#include <map>
-#include <onnxlens/analysis/check.hpp>
 
-#include "context.hpp"
+#include "rules.hpp"
 
 namespace onnxlens::analysis::lints {
 namespace {
@@ -37,6 +35,8 @@ constexpr std::array<RuntimeRelease, 16> runtime_releases{{
     {"1.26", 13, 26, 5},
 }};
 
+}  // namespace
+
 void lint_versions(Context& context) {
   const std::int64_t ir_version = context.model.header().ir_version.value_or(0);
   const std::optional<std::int64_t> opset = context.model.opset_version("");
@@ -58,69 +58,23 @@ void lint_versions(Context& context) {
                       : concat("ONNX Runtime ", oldest->name, " or later takes ", versions)});
 }
 
-/// Missing external files are left out: a model without its weights can be linted.
-void lint_validity(Context& context) {
-  const Result<Findings> findings = check(context.model, {.external_files = false, .max_per_code = 1});
-  if (!findings || findings->ok()) return;
-  Finding first = findings->list.front();
-  const std::uint64_t errors = findings->count(Severity::error);
-  first.kind = &kinds::invalid_model;
-  first.count = errors;
-  if (errors > 1) append(first.message, ", and ", counted(errors - 1, "more error"));
-  context.report(std::move(first));
-}
-
-/// The live nodes of one operator at one opset.
-struct OperatorUse {
-  Group nodes;
-  bool sees_data = false;
-};
-
-void judge(Context& context, const Target& target, const schema::Operator& op, std::optional<std::int64_t> opset,
-           const OperatorUse& use) {
-  const std::vector<TargetEntry>& entries = target.find(op);
-  const auto entry =
-      std::ranges::find_if(entries, [&](const TargetEntry& each) { return !opset || each.covers(*opset); });
-  const auto usable =
-      std::ranges::find_if(entries, [](const TargetEntry& each) { return each.support != Support::no; });
-  const auto report = [&](const FindingKind& kind, std::string_view verdict) {
-    // Fixing the dimensions and simplifying may then remove them.
-    const std::string_view remark = use.sees_data ? "" : ", on constants and shapes alone";
-    context.report(use.nodes.finding(kind, concat(operator_label(op), verdict, " (", counted(use.nodes.count, "node"),
-                                                  remark, "): ", use.nodes.node_names(context.model))));
-  };
-  if (entries.empty()) {
-    report(kinds::unsupported_operator, concat(" is not in the list of ", target.name));
-  } else if (entry != entries.end() ? entry->support == Support::no : usable == entries.end()) {
-    report(kinds::unsupported_operator, concat(" is not supported by ", target.name));
-  } else if (entry == entries.end()) {
-    report(kinds::unsupported_opset,
-           concat(" is at opset ", opset.value_or(0), ", but ", target.name, " lists ", usable->opset_text()));
-  } else if (entry->support == Support::partial) {
-    report(kinds::partial_operator, concat(" is partly supported by ", target.name));
+/// Exporters write a while loop with the largest integer as its count.
+void lint_loops(Context& context) {
+  constexpr double endless = 2'147'483'647;
+  Group uncounted;
+  Group open;
+  for (const NodeId node : context.model.nodes()) {
+    if (!context.is(node, "Loop")) continue;
+    const ValueId count = context.wiring.input(node, 0);
+    const std::optional<double> known = context.fact(count).value.at(0).real();
+    if (!exists(count) || (known ? known : scalar_constant(context.model, context.roles, count)) >= endless) {
+      uncounted.add({node});
+    } else if (context.fact(count).from_data && !known) {
+      open.add({node});
+    }
   }
-}
-
-}  // namespace
-
-void lint_runtime(Context& context) {
-  if (context.wants(kinds::invalid_model)) lint_validity(context);
-  lint_versions(context);
-}
-
-void lint_target(Context& context, const Target& target) {
-  const schema::Model& model = context.model;
-  std::map<std::pair<OperatorId, std::optional<std::int64_t>>, OperatorUse> uses;
-  for (const NodeId node : context.live_nodes()) {
-    const schema::Operator& op = model.op(node);
-    if (exists(op.function)) continue;  // Its nodes are judged in its place.
-    OperatorUse& use = uses[{model.operator_id(node), model.opset_version(op.domain, model.graph_of(node))}];
-    use.nodes.add({node});
-    use.sees_data |=
-        std::ranges::any_of(context.wiring.outputs(node), [&](ValueId value) { return context.flow.is_data(value); });
-  }
-  for (const auto& [key, use] : uses) judge(context, target, model.op(key.first), key.second, use);
-  context.report({&kinds::target_list, concat(target.name, ": checked against ", target.source)});
+  context.report_nodes(kinds::unbounded_loop, uncounted, "Loop node", "with no bound on the iterations");
+  context.report_nodes(kinds::unbounded_loop, open, "Loop node", "whose count comes from the elements of an input");
 }
 
 }  // namespace onnxlens::analysis::lints

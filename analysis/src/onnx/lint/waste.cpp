@@ -3,7 +3,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "context.hpp"
+#include "rules.hpp"
 
 namespace onnxlens::analysis::lints {
 namespace {

@@ -4,6 +4,7 @@
 #include <onnxlens/wire/parse.hpp>
 #include <unordered_map>
 
+#include "../../onnx/shapes/values.hpp"
 #include "../../shapes/engine.hpp"
 
 namespace onnxlens::analysis::shapes::layers {
@@ -13,6 +14,28 @@ void like_first_input(Op& op, Infer /*onnx*/) { onnx::same_shape(op); }
 
 /// "pdpd" broadcasts the second input to the first.
 void elementwise(Op& op, Infer onnx) { op.text("auto_broadcast") == "pdpd" ? onnx::same_shape(op) : onnx(op); }
+
+/// Unless told otherwise, integers are divided as in Python, where ONNX rounds toward zero.
+void divide_layer(Op& op, Infer onnx) {
+  elementwise(op, onnx);
+  const bool rounds_down = !op.attribute("m_pythondiv") || is_set(op, "m_pythondiv");
+  if (!rounds_down || !schema::is_integer(op.type(0)) || !op.out().value.is_known()) return;
+  onnx::fill_value(op, [&](const Integers& index) {
+    return onnx::stored_as(op.type(0), floor_div(onnx::element_of(op.in(0), index), onnx::element_of(op.in(1), index)));
+  });
+}
+
+/// The start, stop and step are converted to the output's type first.
+void range_layer(Op& op, Infer onnx) {
+  const auto converted = [&](std::size_t at) {
+    Fact fact = op.in(at);
+    fact.type = op.out().type;
+    fact.value = op.intern(Dims{onnx::stored_as(fact.type, fact.value.at(0))});
+    return op.facts().intern(fact);
+  };
+  if (!schema::is_integer(op.out().type)) return onnx(op);
+  Restated{op}.inputs({converted(0), converted(1), converted(2)}).apply(onnx);
+}
 
 void reduction(Op& op, Infer onnx) {
   Restated{op}.number("keepdims", is_set(op, "keep_dims") ? 1 : 0).number("noop_with_empty_axes", 1).apply(onnx);
@@ -52,7 +75,7 @@ constexpr auto plain_layers = std::to_array<LayerRule>({
     {"Identity Result", nullptr, "Identity"},
     {"Convert ConvertLike", nullptr, "CastLike"},
     {"ShapeOf", nullptr, "Shape"},
-    {"Range", nullptr, "Range"},
+    {"Range", range_layer, "Range"},
     {"NonZero", nullptr, "NonZero"},
     {"Negative", nullptr, "Neg"},
     {"Abs", nullptr, "Abs"},
@@ -65,7 +88,7 @@ constexpr auto plain_layers = std::to_array<LayerRule>({
     {"Add", elementwise, "Add"},
     {"Subtract", elementwise, "Sub"},
     {"Multiply", elementwise, "Mul"},
-    {"Divide", elementwise, "Div"},
+    {"Divide", divide_layer, "Div"},
     {"FloorMod", elementwise, "Mod"},
     {"Power", elementwise, "Pow"},
     {"Minimum LogicalAnd", elementwise, "Min"},
@@ -170,10 +193,7 @@ Fact port_of(const Op& op, std::size_t output) {
                        : Fact{};
 }
 
-std::int64_t opset_of(const Op& op) {
-  const std::string_view version = op.engine().model().source().layer_notes(op.node())->opset;
-  return wire::parse_number<std::int64_t>(version.substr(std::min<std::size_t>(5, version.size()))).value_or(1);
-}
+std::int64_t opset_of(const Op& op) { return openvino::layer_opset(op.engine().model(), op.node()).value_or(1); }
 
 }  // namespace onnxlens::analysis::shapes::layers
 

@@ -53,7 +53,6 @@ inline const Fact* integer_list(const Op& op, std::span<const Dim> values) {
 }
 /// What the file says of an output.
 Fact port_of(const Op& op, std::size_t output);
-/// The N of the layer's "opsetN".
 std::int64_t opset_of(const Op& op);
 
 }  // namespace onnxlens::analysis::shapes::layers

@@ -33,7 +33,15 @@ void broadcast_layer(Op& op, Infer onnx) {
 
 /// The shorter of the shape and the repeats is filled up with ones in front.
 void tile_layer(Op& op, Infer onnx) {
-  if (op.operand(1).size() == op.shape(0).size()) onnx(op);
+  if (!op.shape(0).is_known() || !op.operand(1).is_known()) return;
+  const std::size_t rank = std::max(op.shape(0).size(), op.operand(1).size());
+  const auto filled = [&](DimList list) {
+    Dims dims(rank - list.size(), 1);
+    dims.append(list);
+    return dims;
+  };
+  const Fact* const data = op.tensor(op.type(0), op.intern(filled(op.shape(0))), op.in(0).value);
+  Restated{op}.inputs({data, integer_list(op, filled(op.operand(1)))}).apply(onnx);
 }
 
 void pad_layer(Op& op, Infer onnx) {

@@ -45,17 +45,30 @@ void backprop_layer(Op& op, Infer onnx) {
     Dims dims{op.dim(0, 0), op.dim(1, 1) * groups};
     dims.append(op.operand(2));
     if (op.operand(2).is_known()) op.set(0, dims);
-  } else if (!op.text("auto_pad").starts_with("same")) {
-    padded(op).number("group", groups).apply(onnx);
+  } else {
+    // With no output shape to pad to, "same" pads nothing.
+    Restated restated = op.text("auto_pad").starts_with("same") ? Restated{op}.text("auto_pad", "VALID") : padded(op);
+    restated.number("group", groups).apply(onnx);
   }
 }
 
 void pool_layer(Op& op, Infer onnx) {
   const std::string_view rounding = op.text("rounding_type");
-  padded(op, rounding == "ceil")
-      .list("kernel_shape", op.list("kernel"))
-      .number("ceil_mode", rounding == "ceil_torch" ? 1 : 0)
-      .apply(onnx);
+  Restated restated = padded(op, rounding == "ceil");
+  // ONNX's runtimes differ on a dilated window that keeps the size; here the dilation does not matter.
+  const bool keeps_size = op.text("auto_pad").starts_with("same");
+  if (keeps_size) restated.list("dilations", {});
+  restated.list("kernel_shape", op.list("kernel")).number("ceil_mode", rounding == "ceil_torch" ? 1 : 0).apply(onnx);
+  if (!keeps_size || rounding != "ceil" || op.out().shape.size() != op.list("kernel").size() + 2) return;
+  // A window that is shorter than its stride leaves a rest, which is rounded up too.
+  Dims dims{op.out().shape};
+  for (std::int64_t axis = 0; axis + 2 < std::ssize(dims); ++axis) {
+    const Dim stride = op.list("strides").at(axis);
+    const Dim extent = (op.list("kernel").at(axis) - 1) * op.list("dilations").at(axis).constant_or(1) + 1;
+    if (at_most(1, extent) && !at_most(stride, extent))
+      dims[axis + 2] = ceil_div(op.dim(0, axis + 2) - extent, stride) + 1;
+  }
+  for (std::size_t at = 0; at < op.output_count(); ++at) op.set(at, dims);
 }
 
 void adaptive_pool(Op& op, Infer /*onnx*/) {

@@ -9,13 +9,6 @@
 // What a file holds besides the model.
 namespace onnxlens::analysis::lints {
 
-struct UnreadBytes {
-  std::uint64_t unknown = 0;   ///< In fields that onnx.proto does not have.
-  std::uint64_t replaced = 0;  ///< In text and bytes that a later field with the same tag replaces.
-};
-
-UnreadBytes find_unread_bytes(const schema::Model& model);
-
 /// For each external file that is there, the bytes that belong to no tensor and are not padding.
 std::vector<std::pair<std::string_view, std::uint64_t>> find_unclaimed_bytes(const schema::Model& model);
 

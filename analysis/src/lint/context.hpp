@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "../../collector.hpp"
+#include "../collector.hpp"
 #include "kinds.hpp"
 
 namespace onnxlens::analysis::lints {
@@ -53,6 +53,7 @@ class Context {
   /// "3 Cast nodes <predicate>: 7, 9 and 12", unless the group is empty. `noun` is "Cast node".
   void report_nodes(const FindingKind& kind, const Group& group, std::string_view noun, std::string_view predicate,
                     Fix fix = {});
+  void report_unused_bytes(std::uint64_t bytes, std::string_view where);
   Findings finish() && { return std::move(found_).finish(); }
 
  private:
@@ -78,15 +79,12 @@ inline Fix simplify_with(const char* passes) { return {"simplify", "--passes", p
 /// Adds a flag with its value, unless no command line could hold that value.
 void append_flag(Fix& fix, std::string_view flag, std::string_view value);
 
-Status lint_onnx(Context& context);
-
-void lint_waste(Context& context);
-void lint_fusions(Context& context);
+// The advice that holds for every format.
+void lint_target(Context& context, const Target& target);
+void lint_intake(Context& context);
+void lint_unused(Context& context);
 void lint_precision(Context& context);
 void lint_shapes(Context& context);
-void lint_unused(Context& context);
-void lint_runtime(Context& context);
-void lint_intake(Context& context);
-void lint_target(Context& context, const Target& target);
+void lint_validity(Context& context);
 
 }  // namespace onnxlens::analysis::lints

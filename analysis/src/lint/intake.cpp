@@ -1,7 +1,8 @@
-// What someone who takes in other people's files should know: foreign code, endless loops, hidden
+// What someone who takes in other people's files should know: foreign code, hidden
 // bytes and local paths. Dead nodes count here too, since a runtime may still load or run them.
 #include <algorithm>
 #include <map>
+#include <onnxlens/analysis/check.hpp>
 #include <onnxlens/analysis/onnx/signatures.hpp>
 
 #include "context.hpp"
@@ -42,35 +43,10 @@ void lint_foreign_operators(Context& context) {
   }
 }
 
-/// Exporters write a while loop with the largest integer as its count.
-void lint_loops(Context& context) {
-  constexpr double endless = 2'147'483'647;
-  Group uncounted;
-  Group open;
-  for (const NodeId node : context.model.nodes()) {
-    if (!context.is(node, "Loop")) continue;
-    const ValueId count = context.wiring.input(node, 0);
-    const std::optional<double> known = context.fact(count).value.at(0).real();
-    if (!exists(count) || (known ? known : scalar_constant(context.model, context.roles, count)) >= endless) {
-      uncounted.add({node});
-    } else if (context.fact(count).from_data && !known) {
-      open.add({node});
-    }
-  }
-  context.report_nodes(kinds::unbounded_loop, uncounted, "Loop node", "with no bound on the iterations");
-  context.report_nodes(kinds::unbounded_loop, open, "Loop node", "whose count comes from the elements of an input");
-}
-
 void lint_unused_bytes(Context& context) {
   const schema::Model& model = context.model;
-  const auto report = [&](std::uint64_t bytes, std::string_view where) {
-    if (bytes != 0) context.report({&kinds::unused_bytes, concat(counted(bytes, "byte"), ' ', where)});
-  };
-  const UnreadBytes unread = find_unread_bytes(model);
-  report(unread.unknown, "in fields that ONNX does not have");
-  report(unread.replaced, "in fields that a later one replaces");
   for (const auto& [location, bytes] : find_unclaimed_bytes(model))
-    report(bytes, concat("of ", clipped(location), " outside this model's tensors"));
+    context.report_unused_bytes(bytes, concat("of ", clipped(location), " outside this model's tensors"));
 
   std::vector<FunctionId> uncalled;
   for (const FunctionId id : model.functions()) {
@@ -152,9 +128,20 @@ void lint_paths(Context& context) {
 
 void lint_intake(Context& context) {
   lint_foreign_operators(context);
-  lint_loops(context);
   if (context.wants(kinds::unused_bytes)) lint_unused_bytes(context);
   if (context.wants(kinds::local_path)) lint_paths(context);
+}
+
+/// Missing external files are left out: a model without its weights can be linted.
+void lint_validity(Context& context) {
+  const Result<Findings> findings = check(context.model, {.external_files = false, .max_per_code = 1});
+  if (!findings || findings->ok()) return;
+  Finding first = findings->list.front();
+  const std::uint64_t errors = findings->count(Severity::error);
+  first.kind = &kinds::invalid_model;
+  first.count = errors;
+  if (errors > 1) append(first.message, ", and ", counted(errors - 1, "more error"));
+  context.report(std::move(first));
 }
 
 }  // namespace onnxlens::analysis::lints

@@ -1,42 +1,11 @@
 #include "leftovers.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <onnxlens/schema/onnx_encoding.hpp>
-#include <onnxlens/schema/onnx_proto.hpp>
 #include <onnxlens/wire/checked.hpp>
 
 namespace onnxlens::analysis::lints {
 namespace {
-
-/// Counts in the parts of one message, which protobuf merges. Opening the model has bounded the depth.
-void count_unread(std::span<const wire::ByteSpan> parts, const wire::MessageType& type, UnreadBytes& unread) {
-  std::array<std::uint64_t, 32> latest_size{};  // By a field's place in `type`; no message of ONNX has more.
-  std::vector<std::pair<const wire::FieldType*, wire::ByteSpan>> single_messages;
-  for (const wire::ByteSpan part : parts) {
-    for (wire::Reader reader{part}; reader.next();) {
-      const wire::FieldType* const field = type.find(reader.tag());
-      if (field == nullptr) {
-        unread.unknown += reader.field().size();
-      } else if (field->message != nullptr && field->repeated) {
-        count_unread(std::array{reader.bytes()}, *field->message, unread);
-      } else if (field->message != nullptr) {
-        single_messages.emplace_back(field, reader.bytes());
-      } else if (!field->repeated) {
-        unread.replaced +=
-            std::exchange(latest_size.at(static_cast<std::size_t>(field - type.fields.data())), reader.field().size());
-      }
-    }
-  }
-  for (const wire::FieldType& field : single_messages.empty() ? type.fields.first(0) : type.fields) {
-    SmallVector<wire::ByteSpan, 1> merged;
-    for (const auto& [owner, bytes] : single_messages) {
-      if (owner == &field) merged.push_back(bytes);
-    }
-    if (!merged.empty()) count_unread(merged, *field.message, unread);
-  }
-}
 
 /// Writers start a tensor at a multiple of a page or of 64 KiB, so that it can be mapped.
 bool is_padding(std::uint64_t start, std::uint64_t end) {
@@ -67,13 +36,6 @@ bool is_local_path(std::string_view word) {
 }
 
 }  // namespace
-
-UnreadBytes find_unread_bytes(const schema::Model& model) {
-  UnreadBytes unread;
-  if (schema::onnx::Encoding::of(model))
-    count_unread(std::array{model.file().span()}, schema::onnx::proto::model::message, unread);
-  return unread;
-}
 
 std::vector<std::pair<std::string_view, std::uint64_t>> find_unclaimed_bytes(const schema::Model& model) {
   std::map<std::string_view, std::vector<std::pair<std::uint64_t, std::uint64_t>>> files;

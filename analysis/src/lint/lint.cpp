@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <onnxlens/analysis/lint.hpp>
 
-#include "../../dialect.hpp"
+#include "../dialect.hpp"
 #include "context.hpp"
 
 namespace onnxlens::analysis {
@@ -28,23 +28,17 @@ Result<std::vector<const FindingKind*>> lint_kinds_named(std::span<const std::st
 
 }  // namespace
 
-Status lints::lint_onnx(Context& context) {
-  for (const Target& target : context.options.targets) lint_target(context, target);
-  lint_intake(context);
-  lint_waste(context);
-  lint_fusions(context);
-  lint_unused(context);
-  lint_precision(context);
-  lint_shapes(context);
-  lint_runtime(context);
-  return done;
-}
-
 Result<Findings> lint(const schema::Model& model, const Shapes& shapes, const LintOptions& options) {
   Result<std::vector<const FindingKind*>> ignored = lint_kinds_named(options.ignore);
   if (!ignored) return ignored.error();
   lints::Context context{model, shapes, options, *std::move(ignored)};
   if (const Status linted = dialect_of(model).lint(context); !linted) return linted.error();
+  for (const Target& target : options.targets) lint_target(context, target);
+  lint_intake(context);
+  lint_unused(context);
+  lint_precision(context);
+  lint_shapes(context);
+  if (context.wants(lints::kinds::invalid_model)) lint_validity(context);
   return std::move(context).finish();
 }
 

@@ -102,6 +102,10 @@ void Context::report_nodes(const FindingKind& kind, const Group& group, std::str
       std::move(fix)));
 }
 
+void Context::report_unused_bytes(std::uint64_t bytes, std::string_view where) {
+  if (bytes != 0) report({&kinds::unused_bytes, concat(counted(bytes, "byte"), ' ', where)});
+}
+
 void append_flag(Fix& fix, std::string_view flag, std::string_view value) {
   if (value.size() > 1000 || value.find('\0') != std::string_view::npos) return;
   // A value that starts with a dash would be read as another flag.
