@@ -3,6 +3,7 @@ project(onnxlens VERSION 0.1.0 DESCRIPTION "See what is in an ONNX model" LANGUA
 
 option(ONNXLENS_CORE_ONLY "Build only the reader, which needs nothing but a compiler" OFF)
 option(ONNXLENS_TESTS "Build the tests" OFF)
+option(ONNXLENS_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(ONNXLENS_FUZZ "Build the fuzz targets; the preset `fuzz` has the flags that they need" OFF)
 include(CMakeDependentOption)
 # A wheel has a layout of its own.

@@ -22,16 +22,24 @@ set_source_files_properties(src/page/page.cpp PROPERTIES INCLUDE_DIRECTORIES ${C
 
 # Tells the one source that loads a library its path. The path ends in the major version, so it outlasts updates.
 function(onnxlens_loads source)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "HINTS;HEADERS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BUNDLED" "LIBRARY" "HINTS;HEADERS")
   find_library(link ${arg_LIBRARY} HINTS ${arg_HINTS} PATH_SUFFIXES graphviz NO_CACHE REQUIRED)
   file(REAL_PATH ${link} path)
   string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" path ${path})
   set_property(GLOBAL APPEND PROPERTY ONNXLENS_LOADED_LIBRARIES ${path})
+  # A wheel goes to other machines. It carries Graphviz, for the module and for the command, and has the system
+  # look for the rest.
+  if(SKBUILD AND arg_BUNDLED)
+    set_property(GLOBAL PROPERTY ONNXLENS_DOT_PLUGIN ${path})
+    set(path "$ORIGIN/graphviz/libonnxlens_dot.so:$ORIGIN/../libexec/onnxlens/libonnxlens_dot.so")
+  elseif(SKBUILD)
+    cmake_path(GET path FILENAME path)
+  endif()
   list(TRANSFORM arg_HEADERS PREPEND -isystem)
   set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${arg_HEADERS}"
                                                    COMPILE_DEFINITIONS ONNXLENS_LIBRARY_PATH="${path}")
 endfunction()
-onnxlens_loads(src/picture/layout/graphviz.cpp LIBRARY gvplugin_dot_layout HINTS ${ONNXLENS_GRAPHVIZ}/lib
+onnxlens_loads(src/picture/layout/graphviz.cpp BUNDLED LIBRARY gvplugin_dot_layout HINTS ${ONNXLENS_GRAPHVIZ}/lib
                HEADERS ${GRAPHVIZ_INCLUDE_DIR})
 onnxlens_loads(src/picture/cairo.cpp LIBRARY pangocairo-1.0 HINTS ${PANGO_LIBRARY_DIRS} HEADERS ${PANGO_INCLUDE_DIRS})
 pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd>=0.9.73)

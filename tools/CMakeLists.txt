@@ -19,3 +19,7 @@ if(ONNXLENS_INSTALL AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULAT
                      COMMAND ${run} completion fish > onnxlens.fish
                      BYPRODUCTS onnxlens.1 onnxlens.bash _onnxlens onnxlens.fish VERBATIM)
 endif()
+
+if(ONNXLENS_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -90,7 +90,9 @@ PageServer::PageServer(PageServer&&) noexcept = default;
 PageServer::~PageServer() = default;
 
 Result<PageServer> PageServer::listen(const std::string& host, std::uint16_t port) {
-  if (const Status loaded = http().status("libmicrohttpd"); !loaded) return loaded.error();
+  if (const Status loaded = http().status("libmicrohttpd", "--port needs it (libmicrohttpd12 on Debian and Ubuntu)");
+      !loaded)
+    return loaded.error();
   const auto failure = [&](std::string_view reason) {
     return Error{ErrorKind::io, concat("cannot listen on ", host, " port ", port, ": ", reason)};
   };

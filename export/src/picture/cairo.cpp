@@ -20,6 +20,9 @@ namespace {
 constexpr double largest_tile = 16'384;  ///< In pixels. One cairo image ends at 32,767.
 constexpr double largest_page = 14'400;  ///< In points. Some PDF viewers show no more.
 
+constexpr std::string_view without_pango =
+    "PNG and PDF need it: install it (libpangocairo-1.0-0 on Debian and Ubuntu), or write SVG";
+
 /// Pango needs cairo, and cairo needs libpng and zlib, so one library brings them all.
 struct Cairo : Library {
   Cairo() : Library(ONNXLENS_LIBRARY_PATH) {}
@@ -250,7 +253,7 @@ Status encode_png(Size size, const std::uint32_t* pixels, std::string_view stamp
 
 Status write_png(const Picture& picture, Output& output) {
   const Cairo& c = cairo();
-  if (Status loaded = c.status("pango"); !loaded) return loaded;
+  if (Status loaded = c.status("pango", without_pango); !loaded) return loaded;
   const Size size = pixels_of(picture.layout().size, picture.options().scale);
   const auto pixels =
       std::make_unique_for_overwrite<std::uint32_t[]>(static_cast<std::size_t>(size.width * size.height));
@@ -269,7 +272,7 @@ Status write_png(const Picture& picture, Output& output) {
 
 Status write_pdf(const Picture& picture, Output& output) {
   const Cairo& c = cairo();
-  if (Status loaded = c.status("pango"); !loaded) return loaded;
+  if (Status loaded = c.status("pango", without_pango); !loaded) return loaded;
   const cairo_write_func_t write = [](void* to, const unsigned char* bytes, unsigned length) {
     static_cast<std::string*>(to)->append(reinterpret_cast<const char*>(bytes), length);
     return CAIRO_STATUS_SUCCESS;

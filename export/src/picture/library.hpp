@@ -3,6 +3,7 @@
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/error.hpp>
 #include <onnxlens/wire/os.hpp>
+#include <onnxlens/wire/words.hpp>
 #include <string>
 
 namespace onnxlens::exporter::picture {
@@ -10,16 +11,23 @@ namespace onnxlens::exporter::picture {
 /// A shared library and those that it needs, loaded for good. Linking them would slow the start of every command.
 class Library {
  public:
-  explicit Library(const char* path) {
-    const Result<void*> loaded = wire::os::load_library(path);
-    if (loaded) handle_ = *loaded;
-    if (!loaded) fault_ = loaded.error().cause;
+  /// `paths` has a colon between the places to try.
+  explicit Library(std::string_view paths) {
+    for (const std::string_view path : words_in(paths, ":")) {
+      const Result<void*> loaded = wire::os::load_library(std::string{path}.c_str());
+      handle_ = loaded ? *loaded : nullptr;
+      if (loaded) {
+        fault_.clear();
+        return;
+      }
+      append(fault_, fault_.empty() ? "" : "; ", loaded.error().cause);
+    }
   }
 
-  /// Whether the library and all symbols so far were found.
-  [[nodiscard]] Status status(std::string_view name) const {
+  /// Whether the library and all symbols so far were found. `advice` ends the message.
+  [[nodiscard]] Status status(std::string_view name, std::string_view advice = {}) const {
     if (fault_.empty()) return done;
-    return Error{ErrorKind::io, concat("cannot load ", name, ": ", fault_)};
+    return Error{ErrorKind::io, concat("cannot load ", name, ": ", fault_, advice.empty() ? "" : "; ", advice)};
   }
 
  protected:

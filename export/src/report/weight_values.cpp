@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <onnxlens/analysis/weight_values.hpp>
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/model_json.hpp>
 #include <onnxlens/export/text.hpp>
+#include <onnxlens/export/weight_elements.hpp>
 #include <onnxlens/export/weight_report.hpp>
-#include <onnxlens/schema/elements.hpp>
 #include <onnxlens/schema/npy.hpp>
 
 namespace onnxlens::exporter {
@@ -12,37 +11,9 @@ namespace {
 
 using schema::ElementType;
 
-/// All elements of a weight: numbers or strings.
-struct WeightElements {
-  schema::Tensor tensor;
-  std::uint64_t count = 0;
-  wire::Bytes numbers{};
-  std::vector<std::string_view> strings{};
-
-  [[nodiscard]] bool are_strings() const { return tensor.type == ElementType::string; }
-  [[nodiscard]] std::string text(std::size_t at) const {
-    return are_strings() ? concat('"', printable(strings[at]), '"') : element_text(tensor.type, numbers.span(), at);
-  }
-};
-
-Result<WeightElements> read_weight_elements(const schema::Model& model, TensorId id) {
-  WeightElements elements{model.tensor(id)};
-  if (elements.tensor.dims.size() > model.limits().max_rank) {
-    return Error{ErrorKind::limit, concat("tensor ", elements.tensor.name, " has more than ", model.limits().max_rank,
-                                          " dimensions; --max-rank raises the limit")};
-  }
-  elements.count = elements.tensor.elements().value_or(0);
-  if (elements.are_strings()) {
-    elements.strings = model.strings(id);
-    if (elements.tensor.elements() == elements.strings.size()) return elements;
-    return Error{ErrorKind::malformed,
-                 concat("tensor ", elements.tensor.name, " holds ", counted(elements.strings.size(), "string"),
-                        ", which its shape does not fit")};
-  }
-  Result<wire::Bytes> numbers = analysis::dense_data(model, id);
-  if (!numbers) return numbers.error();
-  elements.numbers = *std::move(numbers);
-  return elements;
+std::string text_of_element(const WeightElements& elements, std::size_t at) {
+  return elements.are_strings() ? concat('"', printable(elements.strings[at]), '"')
+                                : element_text(elements.tensor.type, elements.numbers.span(), at);
 }
 
 /// "[2, 0, :]"
@@ -76,7 +47,7 @@ bool write_value_rows(Output& output, const WeightElements& elements, bool all) 
   std::size_t width = 0;
   const std::uint64_t measured = std::min<std::uint64_t>(elements.count, 1000);
   for (std::size_t at = 0; at < measured; ++at)
-    width = std::clamp<std::size_t>(display_width(elements.text(at)), width, 24);
+    width = std::clamp<std::size_t>(display_width(text_of_element(elements, at)), width, 24);
   const std::size_t label_width = row_label(dims, rows - 1).size();
   const std::size_t per_line = std::max<std::size_t>(8, 96 / (width + 2));
 
@@ -86,7 +57,7 @@ bool write_value_rows(Output& output, const WeightElements& elements, bool all) 
     output.write(label, std::string(label_width - label.size(), ' '));
     std::size_t written = 0;
     const auto write_cell = [&](std::uint64_t column) {
-      const std::string cell = elements.text(row * columns + column);
+      const std::string cell = text_of_element(elements, row * columns + column);
       if (written++ % per_line == 0 && column != 0) output.write('\n', std::string(label_width, ' '));
       output.write(std::string(2 + width - std::min(width, display_width(cell)), ' '), cell);
     };
@@ -110,20 +81,6 @@ Status write_npy_strings(const wire::OutputFile& file, const WeightElements& ele
     output.write(wire::as_text(std::as_bytes(std::span{padded})));
   }
   return output.flush();
-}
-
-/// Packed elements as `npy::storable_type` holds them: one byte for an integer, else a float.
-std::string widened(ElementType type, wire::ByteSpan data, std::size_t count) {
-  std::string wide;
-  for (std::size_t at = 0; at < count; ++at) {
-    if (schema::is_integer(type)) {
-      wide += static_cast<char>(integer_at(type, data, at));
-    } else {
-      const auto number = static_cast<float>(number_at(type, data, at));
-      wide += wire::as_text(std::as_bytes(std::span{&number, 1}));
-    }
-  }
-  return wide;
 }
 
 Status write_npy_numbers(const wire::OutputFile& file, const WeightElements& elements) {

@@ -1,0 +1,100 @@
+// The module itself, and opening a model.
+#include <onnxlens/analysis/summary.hpp>
+#include <onnxlens/export/messages.hpp>
+#include <onnxlens/export/model_json.hpp>
+#include <onnxlens/schema/open.hpp>
+
+#include "keywords.hpp"
+
+namespace onnxlens::python {
+namespace {
+
+schema::OpenOptions open_options(const nb::kwargs& given) {
+  Keywords keywords{given};
+  schema::OpenOptions options;
+  keywords.read("mmap", options.map);
+  keywords.read("partial", options.partial);
+  keywords.read("external_data", options.external_data);
+  keywords.read("data_dir", options.data_dir);
+  schema::Limits& limits = options.limits;
+  keywords.read("max_nesting", limits.max_nesting);
+  keywords.read("max_call_depth", limits.max_call_depth);
+  keywords.read("max_nodes", limits.max_nodes);
+  keywords.read("max_rank", limits.max_rank);
+  keywords.read("max_piped", limits.max_piped);
+  keywords.finish();
+  // Nested graphs and calls are followed by recursion, so the stack bounds these two.
+  if (limits.max_nesting > 2000 || limits.max_call_depth > 1000)
+    throw Failure{{ErrorKind::usage, "max_nesting is at most 2000, and max_call_depth at most 1000"}, ""};
+  return options;
+}
+
+Handle handle_of(Result<schema::Model> result, const schema::OpenOptions& options, const std::string& name) {
+  if (!result) throw Failure{exporter::with_advice(result.error(), options), name};
+  const auto opened = std::make_shared<Opened>(Opened{*std::move(result), name});
+  const schema::Model& model = opened->model;
+  for (const OperatorId id : model.operators()) opened->op_names.push_back(text_of(model.op(id).name));
+  if (model.header().missing_bytes > 0) warn(exporter::what_arrived(model), name);
+  return {opened};
+}
+
+Handle open_path(nb::handle path, nb::handle name, const nb::kwargs& given) {
+  const schema::OpenOptions options = open_options(given);
+  const auto file = path_of(converted<std::string>(path));
+  return handle_of(without_gil([&] { return schema::open(file, options); }), options, converted<std::string>(name));
+}
+
+Handle open_bytes(nb::handle data, const nb::kwargs& given) {
+  const schema::OpenOptions options = open_options(given);
+  const wire::Bytes bytes = bytes_of(data);
+  return handle_of(without_gil([&] { return schema::read(bytes, options); }), options, "");
+}
+
+nb::dict header_of(const Handle& self) {
+  const schema::Header& header = self.model().header();
+  nb::dict opsets;
+  for (const schema::Opset& opset : header.opsets) opsets[text_of(exporter::domain_name(opset.domain))] = opset.version;
+  nb::dict fields;
+  fields["format"] = text_of(header.format);
+  fields["ir_version"] = header.ir_version;
+  fields["producer_name"] = text_of(header.producer_name);
+  fields["producer_version"] = text_of(header.producer_version);
+  fields["model_version"] = header.model_version;
+  fields["domain"] = text_of(header.domain);
+  fields["doc_string"] = text_of(header.doc);
+  fields["opsets"] = opsets;
+  fields["metadata"] = dict_of(header.metadata);
+  return fields;
+}
+
+nb::dict totals_of(const Handle& self) {
+  const analysis::Summary summary = without_gil([&] { return analysis::summarise(self.model()); });
+  nb::dict operators;
+  for (const analysis::OperatorCount& each : summary.operators) operators[text_of(each.name)] = each.nodes;
+  nb::dict fields;
+  fields["operators"] = operators;
+  fields["parameters"] = summary.weights.parameters;
+  return fields;
+}
+
+}  // namespace
+}  // namespace onnxlens::python
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace onnxlens::python;
+  // Any library that keeps an array until the process ends would set these off.
+  nb::set_leak_warnings(false);
+  bind_errors();
+  module.attr("version") = ONNXLENS_VERSION;
+  module.def("open_path", open_path);
+  module.def("open_bytes", open_bytes);
+
+  nb::class_<Handle> model{module, "Model"};
+  model.def("header", header_of).def("totals", totals_of);
+  bind_graphs(module, model);
+  bind_tensors(module, model);
+  bind_reports(model);
+  bind_pictures(module, model);
+  bind_plans(module);
+  bind_builder(module);
+}
