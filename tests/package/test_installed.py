@@ -112,10 +112,12 @@ def test_a_project_without_a_compiler_draws(examples):
     lines = [
         "project(docs NONE)",
         "find_package(onnxlens REQUIRED)",
-        "onnxlens_draw(it MODEL digits.onnx OUTPUT a/b.svg)",
+        'onnxlens_draw(it MODEL digits.onnx OUTPUT a/b.svg OPTIONS --title "" --no-legend)',
     ]
     package = next(PREFIX.glob("lib*/**/cmake/onnxlens"))
-    assert "image" in texts_in(build(project(examples, lines), f"-Donnxlens_DIR={package}") / "a/b.svg")
+    texts = texts_in(build(project(examples, lines), f"-Donnxlens_DIR={package}") / "a/b.svg")
+    assert "image" in texts
+    assert not {"digits", "--no-legend"} & texts
 
 
 def test_the_manuals_cmake_and_whole_programs_are_from_the_examples():

@@ -29,7 +29,8 @@ class Listing {
     const schema::Header& header = model_.header();
     line(0, "format ", header.format, header.ir_version ? concat(", IR version ", *header.ir_version) : "");
     write_opsets(0, header.opsets);
-    if (!header.producer_name.empty()) line(0, "producer ", header.producer_name, ' ', header.producer_version);
+    if (!header.producer_name.empty())
+      line(0, "producer ", header.producer_name, header.producer_version.empty() ? "" : " ", header.producer_version);
     if (!header.domain.empty()) line(0, "domain ", header.domain);
     if (header.model_version != 0) line(0, "version ", header.model_version);
     write_notes(0, header.doc, header.metadata);

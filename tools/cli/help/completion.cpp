@@ -120,8 +120,9 @@ _onnxlens() {
 )sh",
                 entries, R"sh(  )
   if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
-    _alternative 'commands:command:_describe command entries' 'files:model:_files'
-    return
+    _describe command entries
+    _files
+    return 0
   fi
   if ((${entries[(I)${(b)words[2]}:*]})); then
     shift words

@@ -16,7 +16,8 @@ onnxlens \- see what is in an ONNX model
 .BR "onnxlens \-\-help" " | " \-\-version
 .SH DESCRIPTION
 .B onnxlens
-summarises, draws, checks, compares and edits ONNX models without loading their weights.
+summarises, draws, checks, compares and edits ONNX models
+without loading their weights.
 It reads OpenVINO IR too.
 Without a command it runs
 .BR info .
