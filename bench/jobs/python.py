@@ -8,8 +8,9 @@ LLAMA = skeleton("llama_80l_ts")
 
 @functools.cache
 def build_module() -> str:
-    run([ROOT / "scripts" / "python", "-c", "import onnxlens"])
-    return str(ROOT / "build" / "python")
+    folder = ROOT / "build" / "python"
+    run([ROOT / "scripts" / "python", "-m", "compileall", "-q", folder])  # pip compiles what it installs.
+    return str(folder)
 
 
 class Module:

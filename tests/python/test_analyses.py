@@ -71,7 +71,8 @@ def test_diff(command, save, tmp_path):
 
 
 def test_weights_that_cannot_be_read_do_not_pass_for_equal(digits, tmp_path):
-    digits.save(tmp_path / "bare.onnx", weights="strip")
+    with pytest.warns(onnxlens.Note, match="not run"):
+        digits.save(tmp_path / "bare.onnx", weights="strip")
     with pytest.raises(onnxlens.FileError, match="were not compared"):
         digits.diff(tmp_path / "bare.onnx")
 

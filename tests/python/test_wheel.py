@@ -96,7 +96,7 @@ def test_holds_the_command_the_stubs_and_the_notices(folder):
     assert "MISSING" not in index
     bundled = [Path(name).name for name in names if Path(name).name.startswith("onx")]
     for part in [*bundled, "pugixml", "utf8proc", "rapidjson", "CLI11", "nanobind", "robin-map", "libstdc++"]:
-        (notice,) = set(re.findall(rf"{re.escape(part)}.*; see (\S+)", index))
+        (notice,) = set(re.findall(rf"(?m)^\S*{re.escape(part)}\S* .*; see (\S+)", index))
         assert "copyright" in notices[notice].lower()
     assert "LICENSE" in notices
     assert any("Eclipse Public License" in text for text in notices.values())

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS PROTECT_STACK NB_DOMAIN onnxlens)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK NB_DOMAIN onnxlens)
 onnxlens_sources(_core src)
 target_compile_definitions(_core PRIVATE ONNXLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE onnxlens::edit onnxlens::formats onnxlens::picture)

@@ -57,13 +57,12 @@ def _attribute_value(value: Any) -> Any:
         items = [_attribute_value(item) for item in value]
         has_floats = any(isinstance(item, float) for item in items)
         return [float(item) for item in items] if has_floats else items
+    if hasattr(value, "item") and not hasattr(value, "__len__"):  # A numpy scalar, unlike an array of rank 0.
+        return _attribute_value(value.item())
     if hasattr(value, "__array__"):
-        # A numpy scalar is a number; an array of rank 0 is a tensor.
-        return (
-            _tensor(value)
-            if hasattr(value, "__len__") or not hasattr(value, "item")
-            else _attribute_value(value.item())
-        )
+        return _tensor(value)
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        raise TypeError("an integer has 64 bits")
     return int(value) if isinstance(value, bool) else value
 
 

@@ -74,6 +74,6 @@ def warn(message: str) -> None:
     import warnings
 
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("onnxlens._"):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, Note, stacklevel=level)

@@ -277,6 +277,8 @@ def _bytes_of(source: object) -> bytes:
         source = source.SerializeToString()
     elif hasattr(source, "read"):
         source = source.read()
+        if isinstance(source, str):
+            raise TypeError('the file is open as text; open it with "rb"')
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     raise TypeError(f"a model is a path, bytes, a binary file or an onnx.ModelProto, not {type(source).__name__}")

@@ -34,15 +34,21 @@ def _attribute_text(value: Any) -> str | bytes | None:
     return str(int(value) if isinstance(value, bool) else value)
 
 
+def _flattened(nested: Mapping[Any, Mapping[Any, Any]], example: str) -> dict[tuple[Any, Any], Any]:
+    try:
+        return {(outer, inner): value for outer, each in nested.items() for inner, value in each.items()}
+    except AttributeError:
+        raise TypeError(f"expected a dict of dicts, as in {example}") from None
+
+
 def _for_library(changes: Changes) -> dict[str, Any]:
     """A copy that later changes to the caller's lists and dicts do not reach."""
     flat = _snapshot(changes)
     if attributes := changes.get("attributes"):
-        flat["attributes"] = {
-            (node, name): _attribute_text(value) for node, each in attributes.items() for name, value in each.items()
-        }
+        entries = _flattened(attributes, 'attributes={"conv1": {"strides": [2, 2]}}')
+        flat["attributes"] = {place: _attribute_text(value) for place, value in entries.items()}
     if dynamic := changes.get("dynamic"):
-        flat["dynamic"] = {(name, axis): dim for name, axes in dynamic.items() for axis, dim in axes.items()}
+        flat["dynamic"] = _flattened(dynamic, 'dynamic={"input": {0: "batch"}}')
     if weights := changes.get("weights"):
         from ._arrays import encode
 

@@ -28,7 +28,10 @@ class DType(str):
     def __eq__(self, other: object) -> bool:
         numpy = sys.modules.get("numpy")
         if numpy and isinstance(other, type | numpy.dtype):
-            other = numpy.dtype(other).name
+            try:
+                other = numpy.dtype(other).name
+            except TypeError:  # An abstract type, such as np.floating.
+                return False
         return str.__eq__(self, other)
 
     def __ne__(self, other: object) -> bool:

@@ -20,8 +20,12 @@ namespace nb = nanobind;
 /// An open model. It holds Python objects, so its last owner must have the GIL.
 struct Opened {
   schema::Model model;
-  std::string name;                    ///< For messages: the path as the user gave it, or empty.
+  std::string name;                    ///< For messages: the path as the user gave it.
   std::vector<nb::object> op_names{};  ///< One for each operator, so that its nodes share the string.
+
+  /// A walk asks for several parts of one node in a row. The GIL guards these two.
+  mutable NodeId decoded_id = no<NodeId>;
+  mutable schema::Node decoded{};
 };
 
 /// `_core.Model`

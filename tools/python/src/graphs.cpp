@@ -11,7 +11,13 @@ namespace {
 struct NodeRef : Handle {
   NodeId id;
 
-  [[nodiscard]] schema::Node decoded() const { return model().node(id); }
+  /// A copy, since making a Python object of it may run code that asks for another node.
+  template <class Part>
+  [[nodiscard]] Part part(Part schema::Node::*member) const {
+    if (opened->decoded_id != id) opened->decoded = model().node(id);
+    opened->decoded_id = id;
+    return opened->decoded.*member;
+  }
 };
 
 struct GraphRef : Handle {
@@ -49,7 +55,7 @@ nb::object attribute_value(const Handle& owner, const schema::Attribute& attribu
   }
   const auto tensors = [&] { return list_of(attribute.tensors, [&](TensorId id) { return wrap_tensor(owner, id); }); };
   const auto graphs = [&] { return list_of(attribute.graphs, [&](GraphId id) { return GraphRef{owner, id}; }); };
-  const auto first = [](const nb::list& items) { return items.size() == 0 ? nb::none() : nb::object{items[0]}; };
+  const auto first = [](const nb::list& items) { return nb::len(items) == 0 ? nb::none() : nb::object{items[0]}; };
   switch (attribute.kind) {
     case Kind::number: return nb::float_(static_cast<double>(attribute.number));
     case Kind::integer: return nb::int_(attribute.integer);
@@ -80,7 +86,7 @@ nb::dict attributes_of(const NodeRef& self) {
 }
 
 nb::str node_repr(const NodeRef& self) {
-  const schema::Node node = self.decoded();
+  const schema::Node node = self.model().node(self.id);
   return text_of(
       exporter::printable(concat("<Node ", exporter::node_place(self.model(), self.id), ": ", join(node.outputs, ", "),
                                  " = ", self.model().op(self.id).full_name(), '(', join(node.inputs, ", "), ")>")));
@@ -97,16 +103,16 @@ void bind_node(nb::module_& module) {
                    [](const NodeRef& self) {
                      return self.model().graph(self.model().graph_of(self.id)).nodes.position(self.id);
                    })
-      .def_prop_ro("name", [](const NodeRef& self) { return text_of(self.decoded().name); })
+      .def_prop_ro("name", [](const NodeRef& self) { return text_of(self.part(&schema::Node::name)); })
       .def_prop_ro(
           "op", [](const NodeRef& self) { return self.opened->op_names[to_index(self.model().operator_id(self.id))]; })
       .def_prop_ro("domain", [](const NodeRef& self) { return text_of(self.model().op(self.id).domain); })
       .def_prop_ro("overload", [](const NodeRef& self) { return text_of(self.model().op(self.id).overload); })
-      .def_prop_ro("inputs", [](const NodeRef& self) { return list_of(self.decoded().inputs, text_of); })
-      .def_prop_ro("outputs", [](const NodeRef& self) { return list_of(self.decoded().outputs, text_of); })
+      .def_prop_ro("inputs", [](const NodeRef& self) { return list_of(self.part(&schema::Node::inputs), text_of); })
+      .def_prop_ro("outputs", [](const NodeRef& self) { return list_of(self.part(&schema::Node::outputs), text_of); })
       .def_prop_ro("attributes", attributes_of)
-      .def_prop_ro("doc_string", [](const NodeRef& self) { return text_of(self.decoded().doc); })
-      .def_prop_ro("metadata", [](const NodeRef& self) { return dict_of(self.decoded().metadata); })
+      .def_prop_ro("doc_string", [](const NodeRef& self) { return text_of(self.part(&schema::Node::doc)); })
+      .def_prop_ro("metadata", [](const NodeRef& self) { return dict_of(self.part(&schema::Node::metadata)); })
       .def(
           "__eq__",
           [](const NodeRef& self, const NodeRef& other) { return self.opened == other.opened && self.id == other.id; },

@@ -12,7 +12,7 @@ void convert(nb::handle value, std::string& target) {
   target.assign(bytes.c_str(), bytes.size());
 }
 
-std::string path_of(std::string text) {
+std::string path_of(const std::string& text) {
   if (text.find('\0') != std::string::npos) throw Failure{{ErrorKind::usage, "a path cannot hold a null byte"}, text};
   return text == "-" ? "./-" : text;
 }

@@ -28,7 +28,7 @@ void convert(nb::handle value, Number& target) {
 void convert(nb::handle value, std::string& target);
 
 /// A path is refused if it holds a NUL, at which the system would cut it. `-` is a file like any other.
-std::string path_of(std::string text);
+std::string path_of(const std::string& text);
 
 template <class T>
 void convert(nb::handle value, std::optional<T>& target) {

@@ -47,7 +47,7 @@ Handle open_path(nb::handle path, nb::handle name, const nb::kwargs& given) {
 Handle open_bytes(nb::handle data, const nb::kwargs& given) {
   const schema::OpenOptions options = open_options(given);
   const wire::Bytes bytes = bytes_of(data);
-  return handle_of(without_gil([&] { return schema::read(bytes, options); }), options, "");
+  return handle_of(without_gil([&] { return schema::read(bytes, options); }), options, "<bytes>");
 }
 
 nb::dict header_of(const Handle& self) {

@@ -14,14 +14,10 @@
 namespace onnxlens::python {
 namespace {
 
-std::string_view file_in_report(const Handle& self) {
-  return self.name().empty() ? "model" : std::string_view{self.name()};
-}
-
 nb::tuple report_info(const Handle& self) {
   return printed([&](Printed& forms) {
     const analysis::Summary summary = analysis::summarise(self.model());
-    forms.write(exporter::SummaryReport{file_in_report(self), self.model(), summary});
+    forms.write(exporter::SummaryReport{self.name(), self.model(), summary});
   });
 }
 
@@ -66,7 +62,7 @@ nb::tuple report_check(const Handle& self, const nb::kwargs& given) {
   return printed([&](Printed& forms) {
     const analysis::Findings findings = value_of(check(self.model(), options), self.name());
     forms.write(exporter::FindingReport{
-        .file = file_in_report(self), .model = self.model(), .findings = findings, .gives_verdict = true});
+        .file = self.name(), .model = self.model(), .findings = findings, .gives_verdict = true});
   });
 }
 
@@ -89,7 +85,7 @@ nb::tuple report_lint(const Handle& self, const nb::kwargs& given) {
     for (const std::string& name : targets) options.targets.push_back(value_of(analysis::load_target(name), name));
     const analysis::Shapes shapes = value_of(infer_shapes(self.model(), bindings), self.name());
     const analysis::Findings findings = value_of(lint(self.model(), shapes, options), self.name());
-    forms.write(exporter::FindingReport{file_in_report(self), self.model(), findings, level});
+    forms.write(exporter::FindingReport{self.name(), self.model(), findings, level});
   });
 }
 
