@@ -173,3 +173,18 @@ def test_pictures_become_a_heat_map(onnxlens, net, save):
     for form in ("svg", "dot", "mmd"):
         assert "1.5 ms" in onnxlens("draw", net, "--profile", profile, "--format", form).out
     assert "up to 1.5 ms" in onnxlens("draw", net, "--profile", profile, "--format", "svg").out
+
+
+@pytest.mark.parametrize("name", ['get["x"]', "a\\b", "a\\"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '[\n{"cat" : "Node","dur" :2000,"ph" : "X","name" :"NAME_kernel_time","args" : {"op_name" : "Relu"}},\n'
+        '{"cat" : "Session","dur" :2100,"ph" : "X","name" :"model_run","args" : {}}\n]\n',
+        '[\n  { "count" : 1 }\n, { "name" : "NAME", "timeMs" : 2, "averageMs" : 2 }\n]\n',
+    ],
+)
+def test_runtimes_write_names_without_escaping_them(onnxlens, save, name, layout):
+    model = save(e.model(e.graph([e.node("Relu", ["x"], ["y"], name)], [e.value("x", [2])], [e.value("y", [2])])))
+    profile = save(layout.replace("NAME", name).encode(), "times.json")
+    assert onnxlens.json("cost", model, "--profile", profile)["profile"]["matched_ms"] == 2

@@ -170,9 +170,38 @@ class RecordHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Rec
   bool in_args_ = false;
 };
 
-}  // namespace
+/// Whether its quotation marks and backslashes are escaped already.
+bool is_escaped(std::string_view name) {
+  for (std::size_t at = name.find_first_of("\"\\"); at != std::string_view::npos;
+       at = name.find_first_of("\"\\", at + 2)) {
+    if (name.substr(at, 2) != R"(\")" && name.substr(at, 2) != R"(\\)") return false;
+  }
+  return true;
+}
 
-Result<Profile> read_json(std::string_view text) {
+/// ONNX Runtime and trtexec write a layer's name as it is, which breaks their JSON. Each has a record on a
+/// line and its own spelling around the name, which no program that saves the file again keeps.
+std::string with_names_escaped(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 2> surroundings{
+      {{R"("ph" : "X","name" :")", R"(","args" : {)"}, {R"(, { "name" : ")", R"(", "timeMs" : )"}}};
+  std::string mended;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    for (const auto& [before, after] : surroundings) {
+      const std::size_t start = std::min(line.find(before), line.size()) + before.size();
+      const std::size_t end = line.find(after, start);
+      if (end == std::string_view::npos || is_escaped(line.substr(start, end - start))) continue;
+      mended += line.substr(0, start);
+      for (const char c : line.substr(start, end - start)) append(mended, c == '"' || c == '\\' ? "\\" : "", c);
+      line.remove_prefix(end);
+    }
+    mended += line;
+  }
+  return mended;
+}
+
+Result<Profile> parse_json(std::string_view text) {
   constexpr unsigned flags = rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseTrailingCommasFlag |
                              rapidjson::kParseCommentsFlag | rapidjson::kParseNanAndInfFlag;
   RecordSums sums;
@@ -189,6 +218,15 @@ Result<Profile> read_json(std::string_view text) {
                                   rapidjson::GetParseError_En(parsed.Code()))};
   }
   return std::move(sums).finish();
+}
+
+}  // namespace
+
+Result<Profile> read_json(std::string_view text) {
+  Result<Profile> profile = parse_json(text);
+  if (profile && text.find('\\') == std::string_view::npos) return profile;
+  const std::string mended = with_names_escaped(text);
+  return mended.size() == text.size() ? std::move(profile) : parse_json(mended);
 }
 
 }  // namespace onnxlens::schema::profiles
