@@ -5,6 +5,7 @@
 #include <onnxlens/analysis/findings.hpp>
 #include <onnxlens/schema/model.hpp>
 #include <onnxlens/wire/concat.hpp>
+#include <onnxlens/wire/first_few.hpp>
 #include <onnxlens/wire/words.hpp>
 #include <string>
 #include <string_view>
@@ -27,14 +28,6 @@ std::string function_label(const schema::Function& function);
 std::string node_label(const schema::Model& model, NodeId node);
 /// `the main graph`, `body of Loop node 3`, `function my.Block`.
 std::string graph_label(const schema::Model& model, GraphId graph);
-
-/// "a, b, c and 4 more", for at most `most` of `items`, which stand for `count` in all.
-template <class Item, class Show>
-std::string first_few(const std::vector<Item>& items, std::uint64_t count, std::size_t most, Show show) {
-  const std::size_t shown = std::min(items.size(), most);
-  return concat(join(std::span{items}.first(shown), ", ", show),
-                count > shown ? concat(" and ", count - shown, " more") : "");
-}
 
 /// What a finding is about: a node, a tensor, both or neither.
 struct Subject {

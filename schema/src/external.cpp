@@ -1,4 +1,5 @@
 #include <onnxlens/schema/external.hpp>
+#include <onnxlens/schema/own_files.hpp>
 #include <onnxlens/wire/checked.hpp>
 #include <utility>
 #include <vector>
@@ -8,7 +9,7 @@ namespace {
 
 /// Why a location may not be followed, judged by its text; empty if it may.
 std::string_view location_fault(std::string_view location) {
-  if (location.starts_with("./")) location.remove_prefix(2);
+  location = plain_location(location);
   if (location.empty()) return "has no name";
   if (location.find('\0') != std::string_view::npos) return "has a NUL in its name";
   if (location.starts_with('/')) return "is not a relative path";

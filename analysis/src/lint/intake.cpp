@@ -1,4 +1,4 @@
-// What someone who takes in other people's files should know: foreign code, hidden
+// What someone who takes in other people's files should know: foreign code, endless loops, hidden
 // bytes and local paths. Dead nodes count here too, since a runtime may still load or run them.
 #include <algorithm>
 #include <map>
@@ -41,6 +41,25 @@ void lint_foreign_operators(Context& context) {
     context.report_nodes(is_built_in ? kinds::contrib_operator : kinds::custom_domain, Group::of(nodes), "node",
                          concat("of the domain ", clipped(domain), ' ', operators(nodes)));
   }
+}
+
+/// Exporters write a while loop with the largest integer as its count.
+void lint_loops(Context& context) {
+  constexpr double endless = 2'147'483'647;
+  Group uncounted;
+  Group open;
+  for (const NodeId node : context.model.nodes()) {
+    if (!context.is(node, "Loop")) continue;
+    const ValueId count = context.wiring.input(node, 0);
+    const std::optional<double> known = context.fact(count).value.at(0).real();
+    if (!exists(count) || (known ? known : scalar_constant(context.model, context.roles, count)) >= endless) {
+      uncounted.add({node});
+    } else if (context.fact(count).from_data && !known) {
+      open.add({node});
+    }
+  }
+  context.report_nodes(kinds::unbounded_loop, uncounted, "Loop node", "with no bound on the iterations");
+  context.report_nodes(kinds::unbounded_loop, open, "Loop node", "whose count comes from the elements of an input");
 }
 
 void lint_unused_bytes(Context& context) {
@@ -128,6 +147,7 @@ void lint_paths(Context& context) {
 
 void lint_intake(Context& context) {
   lint_foreign_operators(context);
+  lint_loops(context);
   if (context.wants(kinds::unused_bytes)) lint_unused_bytes(context);
   if (context.wants(kinds::local_path)) lint_paths(context);
 }

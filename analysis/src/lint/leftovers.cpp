@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <onnxlens/schema/own_files.hpp>
 #include <onnxlens/wire/checked.hpp>
 
 namespace onnxlens::analysis::lints {
@@ -44,8 +45,8 @@ std::vector<std::pair<std::string_view, std::uint64_t>> find_unclaimed_bytes(con
     if (tensor.storage != schema::Storage::external) continue;
     const schema::ExternalRange& range = tensor.external;
     const std::uint64_t length = range.length.value_or(tensor.bytes().value_or(UINT64_MAX));
-    files[range.location.substr(range.location.starts_with("./") ? 2 : 0)].emplace_back(
-        range.offset, wire::saturating_add(range.offset, length));
+    files[schema::plain_location(range.location)].emplace_back(range.offset,
+                                                               wire::saturating_add(range.offset, length));
   }
   std::vector<std::pair<std::string_view, std::uint64_t>> unclaimed;
   int failures_left = 1000;  // Each look costs system calls.

@@ -88,7 +88,7 @@ bool Destination::reaches(const schema::Model& origin, std::string_view location
 }
 
 Status Destination::keep_pointer(const schema::Model& origin, std::string_view location) {
-  location = plain_location(location);
+  location = schema::plain_location(location);
   if (location.empty() || !kept_.try_emplace({location, &origin.source()}, &origin).second) return done;
   const std::string own = schema::data_file_path(origin, location);
   if (!is_stream_ && leads_to_file(path_of(location)) && !wire::is_same_file(path_of(location), own)) {
@@ -124,7 +124,7 @@ std::vector<std::string> Destination::files_left_behind(const std::set<std::stri
   std::vector<std::string> left;
   for (const TensorId id : replaced->tensors()) {
     const schema::Tensor tensor = replaced->tensor(id);
-    const std::string_view location = plain_location(tensor.external.location);
+    const std::string_view location = schema::plain_location(tensor.external.location);
     if (tensor.storage != schema::Storage::external || !seen.insert(location).second) continue;
     if (replaced->external_files().size(location)) left.emplace_back(location);
   }

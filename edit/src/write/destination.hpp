@@ -10,11 +10,6 @@
 
 namespace onnxlens::edit {
 
-/// A location without the `./` that it may start with.
-inline std::string_view plain_location(std::string_view location) {
-  return location.substr(location.starts_with("./") ? 2 : 0);
-}
-
 /// The place that a model is written to, as its external data sees it.
 class Destination {
  public:

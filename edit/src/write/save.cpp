@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cstdio>
+#include <functional>
 #include <map>
+#include <onnxlens/schema/own_files.hpp>
 #include <onnxlens/schema/weights.hpp>
 #include <onnxlens/wire/checked.hpp>
-#include <onnxlens/wire/words.hpp>
+#include <onnxlens/wire/first_few.hpp>
 #include <utility>
 
 #include "destination.hpp"
@@ -55,14 +57,12 @@ class Placer {
   void note_files_left_behind() {
     std::set<std::string_view> kept;
     for (const Slot& slot : layout_.slots) {
-      if (stays_outside(slot)) kept.insert(plain_location(slot.location));
+      if (stays_outside(slot)) kept.insert(schema::plain_location(slot.location));
     }
     const std::vector<std::string> left = destination_.files_left_behind(kept);
     if (left.empty()) return;
-    const std::size_t shown = std::min<std::size_t>(left.size(), 4);
-    notes.push_back(concat("no longer uses ", join(std::span{left}.first(shown), ", "),
-                           shown < left.size() ? concat(" and ", counted(left.size() - shown, "more file")) : "",
-                           "; delete what no other model uses"));
+    const std::string names = first_few(left, left.size(), 4, std::identity{});
+    notes.push_back(concat("no longer uses ", names, "; delete what no other model uses"));
   }
 
  private:

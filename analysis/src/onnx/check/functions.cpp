@@ -136,10 +136,8 @@ class FunctionChecker {
     found_.add(kinds::function_cycle, {call.node}, [&] {
       const std::span<const FunctionId> others{std::ranges::find(path, call.callee) + 1, path.end()};
       const auto label = [&](FunctionId id) { return function_label(model_.function(id)); };
-      const std::size_t shown = std::min<std::size_t>(others.size(), 4);
       return concat(label(call.callee), " calls itself", others.empty() ? "" : " through ",
-                    join(others.first(shown), ", ", label),
-                    shown < others.size() ? concat(" and ", others.size() - shown, " more") : "");
+                    first_few(others, others.size(), 4, label));
     });
   }
 

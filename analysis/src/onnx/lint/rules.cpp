@@ -3,7 +3,6 @@
 namespace onnxlens::analysis::lints {
 
 Status lint_onnx(Context& context) {
-  lint_loops(context);
   if (context.wants(kinds::unused_bytes)) lint_unread_fields(context);
   lint_waste(context);
   lint_fusions(context);

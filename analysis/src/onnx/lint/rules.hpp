@@ -9,7 +9,6 @@ Status lint_onnx(Context& context);
 void lint_waste(Context& context);
 void lint_fusions(Context& context);
 void lint_versions(Context& context);
-void lint_loops(Context& context);
 void lint_unread_fields(Context& context);
 
 }  // namespace onnxlens::analysis::lints

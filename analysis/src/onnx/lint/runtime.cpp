@@ -1,4 +1,4 @@
-// What a runtime makes of the model: the releases of ONNX Runtime that load it, and the loops that may not end.
+// Says which releases of ONNX Runtime load the model.
 #include <algorithm>
 #include <array>
 
@@ -56,25 +56,6 @@ void lint_versions(Context& context) {
                   oldest == runtime_releases.end()
                       ? concat("no ONNX Runtime up to ", runtime_releases.back().name, " takes ", versions)
                       : concat("ONNX Runtime ", oldest->name, " or later takes ", versions)});
-}
-
-/// Exporters write a while loop with the largest integer as its count.
-void lint_loops(Context& context) {
-  constexpr double endless = 2'147'483'647;
-  Group uncounted;
-  Group open;
-  for (const NodeId node : context.model.nodes()) {
-    if (!context.is(node, "Loop")) continue;
-    const ValueId count = context.wiring.input(node, 0);
-    const std::optional<double> known = context.fact(count).value.at(0).real();
-    if (!exists(count) || (known ? known : scalar_constant(context.model, context.roles, count)) >= endless) {
-      uncounted.add({node});
-    } else if (context.fact(count).from_data && !known) {
-      open.add({node});
-    }
-  }
-  context.report_nodes(kinds::unbounded_loop, uncounted, "Loop node", "with no bound on the iterations");
-  context.report_nodes(kinds::unbounded_loop, open, "Loop node", "whose count comes from the elements of an input");
 }
 
 }  // namespace onnxlens::analysis::lints

@@ -7,6 +7,11 @@
 // The files that a model consists of, so that no output replaces one by mistake.
 namespace onnxlens::schema {
 
+/// A location without the `./` that it may start with.
+inline std::string_view plain_location(std::string_view location) {
+  return location.substr(location.starts_with("./") ? 2 : 0);
+}
+
 /// Where a location of the model's external data leads; empty if the model has no folder.
 std::string data_file_path(const Model& model, std::string_view location);
 
