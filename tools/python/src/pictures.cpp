@@ -1,4 +1,5 @@
 // Pictures of a model, and the differences between two, which can be drawn too.
+#include <algorithm>
 #include <onnxlens/export/conversion_report.hpp>
 #include <onnxlens/export/drawing.hpp>
 #include <onnxlens/export/messages.hpp>
@@ -66,16 +67,14 @@ DrawRequest read_request(const nb::kwargs& given) {
 }
 
 struct Drawn {
-  std::string_view format;
+  std::string format;
   std::string data;
   std::vector<std::string> notes{};
 };
 
-std::string_view name_of_format(exporter::PictureFormat format) {
-  for (const std::string_view name : {"png", "pdf", "dot", "mmd", "json"}) {
-    if (exporter::picture_format(name) == format) return name;
-  }
-  return "svg";
+std::string name_of_format(exporter::PictureFormat format) {
+  const std::vector<std::string> names = exporter::picture_format_names();
+  return *std::ranges::find(names, format, [](const std::string& name) { return *exporter::picture_format(name); });
 }
 
 Drawn render(const Handle& shown, Result<exporter::Diagram> diagram, const exporter::PictureOptions& options) {
