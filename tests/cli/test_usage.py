@@ -40,6 +40,8 @@ def test_every_help_has_an_example_that_works(onnxlens, tmp_path):
         ("draw m.onnx --ouput m.svg", "did you mean --output?"),
         ("draw m.onnx --colour-by=macs -o m.svg", "did you mean --color-by?"),
         ("m.onnx -json", "did you mean --json?"),
+        ("m.onnx draw -o m.svg", "the command comes first: `onnxlens draw m.onnx`"),
+        ("-v", "there is no option -v"),
         ("--verison", "did you mean --version?"),
         ("check m.onnx --nothing-like-it", "see `onnxlens check --help`"),
     ],

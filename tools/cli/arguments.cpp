@@ -78,18 +78,21 @@ Exit refuse_command(std::string_view word) {
                                 closest.empty() ? "see `onnxlens --help`" : concat("did you mean `", closest, "`?"))});
 }
 
-/// What to say about an argument that is no flag but close to one; empty if there is none.
-std::string flag_suggestion(const CLI::App& app, std::vector<std::string> names) {
+/// An unknown option comes before whatever else is wrong, since it may be the cause. `names` are valid ones that
+/// `app` does not declare.
+std::string explain(const CLI::ParseError& error, const CLI::App& app, std::vector<std::string> names) {
+  const std::string see_help = concat("see `", app.get_name(), " --help`");
   for (const CLI::Option* option : app.get_options())
     names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
   for (const std::string& argument : app.remaining()) {
     const std::string typed = argument.substr(0, argument.find('='));
     const std::size_t dashes = typed.find_first_not_of('-');
     if (dashes == 0 || dashes == std::string::npos) continue;
-    if (const std::string_view closest = closest_word(typed.substr(dashes), names); !closest.empty())
-      return concat("there is no option ", typed, "; did you mean --", closest, '?');
+    const std::string_view closest = closest_word(typed.substr(dashes), names);
+    return concat("there is no option ", typed, "; ",
+                  closest.empty() ? see_help : concat("did you mean --", closest, '?'));
   }
-  return {};
+  return concat(error.what(), "; ", see_help);
 }
 
 /// `argv[0]` is the command's name if it was `named`.
@@ -106,11 +109,7 @@ Exit run_command(const CommandEntry& entry, bool named, int argc, const char* co
     return print(app.help());
   } catch (const CLI::ParseError& error) {
     if (!named && looks_like_command(argv[1])) return refuse_command(argv[1]);
-    const std::string suggestion =
-        flag_suggestion(app, named ? std::vector<std::string>{} : std::vector<std::string>{"version"});
-    return Console{}.fail({ErrorKind::usage, suggestion.empty()
-                                                 ? concat(error.what(), "; see `onnxlens ", entry.name, " --help`")
-                                                 : suggestion});
+    return Console{}.fail({ErrorKind::usage, named ? explain(error, app, {}) : explain(error, app, {"version"})});
   }
   return command->run();
 }
@@ -184,6 +183,8 @@ Exit dispatch(int argc, char** argv) {
   }
   if (const CommandEntry* const entry = command_named(first)) return run_command(*entry, true, argc - 1, argv + 1);
   if (looks_like_command(first) && !closest_command(first).empty()) return refuse_command(first);
+  if (argc > 2 && !first.starts_with('-') && command_named(argv[2]) != nullptr && looks_like_command(argv[2]))
+    return Console{}.fail({ErrorKind::usage, concat("the command comes first: `onnxlens ", argv[2], ' ', first, '`')});
   return run_command(*all_commands().front(), false, argc, argv);
 }
 
