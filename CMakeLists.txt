@@ -5,6 +5,7 @@ option(ONNXLENS_CORE_ONLY "Build only the reader, which needs nothing but a comp
 option(ONNXLENS_TESTS "Build the tests" OFF)
 option(ONNXLENS_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(ONNXLENS_FUZZ "Build the fuzz targets; the preset `fuzz` has the flags that they need" OFF)
+option(ONNXLENS_BENCH "Build the program that times the C++ interface" OFF)
 include(CMakeDependentOption)
 # A wheel has a layout of its own.
 cmake_dependent_option(ONNXLENS_INSTALL "Add the rules for `cmake --install` and CPack" ${PROJECT_IS_TOP_LEVEL}
@@ -31,6 +32,9 @@ endif()
 
 if(ONNXLENS_INSTALL)
   include(cmake/Install.cmake)
+endif()
+if(ONNXLENS_BENCH)
+  add_subdirectory(bench)
 endif()
 if(ONNXLENS_FUZZ)
   add_subdirectory(fuzz)

@@ -39,6 +39,7 @@ class Architecture:
     dynamo: bool = False
     # Gives the outputs of (model, inputs by name). Without it, they are the fields of model(**inputs).
     run: Callable[[Any, dict[str, Any]], Any] | None = None
+    opset: int = 18
 
 
 class Positional(nn.Module):  # type: ignore[misc]
@@ -165,6 +166,13 @@ def wav2vec2() -> Architecture:
     return Architecture(transformers.Wav2Vec2ForCTC(config), {"input_values": ("batch", "samples")})
 
 
+def hubert(layers: int, width: int) -> Architecture:
+    """In an opset that Debian's libonnx knows."""
+    sizes = {"hidden_size": width, "intermediate_size": 4 * width, "num_hidden_layers": layers}
+    config = transformers.HubertConfig(**sizes, num_attention_heads=4, conv_dim=(64,) * 7)
+    return Architecture(transformers.HubertForCTC(config), {"input_values": ("batch", "samples")}, opset=17)
+
+
 def conformer() -> Architecture:
     config = transformers.Wav2Vec2ConformerConfig(
         hidden_size=96, intermediate_size=256, num_hidden_layers=4, conv_dim=(32,) * 7, vocab_size=32
@@ -213,6 +221,9 @@ ARCHITECTURES: dict[str, Callable[[], Architecture]] = {
     **{make.__name__: make for make in (whisper, wav2vec2, conformer, mixtral, mamba, qwen3_cached)},
 }
 
+# One architecture at the sizes that bench/matrix times.
+SIZES = {"usual": lambda: hubert(12, 256), "deep": lambda: hubert(128, 80), "heavy": lambda: hubert(12, 816)}
+
 
 def example(name: str, shape: Shape) -> Any:
     sizes = [TRACED[dim] if isinstance(dim, str) else dim for dim in shape]
@@ -221,7 +232,7 @@ def example(name: str, shape: Shape) -> Any:
 
 def export(name: str, out: Path) -> None:
     torch.manual_seed(0)
-    architecture = ARCHITECTURES[name]()
+    architecture = (ARCHITECTURES | SIZES)[name]()
     model = Positional(architecture).eval()
     for parameter in model.parameters():  # Exporters merge equal weights, such as fresh biases.
         parameter.data += torch.randn_like(parameter) * 0.01
@@ -235,7 +246,7 @@ def export(name: str, out: Path) -> None:
         out,
         input_names=list(architecture.inputs),
         output_names=list(architecture.outputs),
-        opset_version=18,
+        opset_version=architecture.opset,
         dynamo=architecture.dynamo,
         external_data=False,
         verbose=False,
@@ -245,7 +256,7 @@ def export(name: str, out: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=[*ARCHITECTURES, "all"])
+    parser.add_argument("name", choices=[*ARCHITECTURES, *SIZES, "all"])
     parser.add_argument("out", type=Path, help="the .onnx file to write; for all, a folder that gets those it lacks")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")  # The tracer warns of each Python value that it freezes.

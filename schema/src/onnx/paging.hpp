@@ -10,7 +10,9 @@ namespace onnxlens::schema::onnx {
 /// are dense and keeps the weights between them out of memory.
 class PagingHints {
  public:
-  explicit PagingHints(const wire::Bytes& file) : file_(file) {}
+  explicit PagingHints(const wire::Bytes& file) : file_(file) {
+    if (file.size() > 0) read_ahead(file.span().data());
+  }
 
   /// Call it when the field's header has been read, and nothing after that.
   void reached(wire::ByteSpan field) {
@@ -22,7 +24,8 @@ class PagingHints {
   }
 
  private:
-  static constexpr std::size_t sparse_field = 4096;
+  /// A disk reads through a shorter field sooner than it answers another request.
+  static constexpr std::size_t sparse_field = 128 << 10;
   static constexpr std::size_t long_jump = 256 << 10;
   static constexpr std::size_t trigger = 16 << 10;
   static constexpr std::size_t window = 512 << 10;

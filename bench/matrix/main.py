@@ -1,0 +1,169 @@
+"""Times every job through each interface on each input, warm and cold, beside its fastest peer and its floor."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+from frame import PROGRAM, ROOT, Argument, Command, Made, run, shell
+from jobs.edit import ONNXSLIM
+from jobs.openvino import READ_MODEL
+from matrix.tasks import INPUTS, TASKS, WARM_UP, Input, Task
+from timing import Timing, measure, rounded
+
+HERE = ROOT / "bench" / "matrix"
+INTERFACES = ["command", "C++", "Python"]
+LIBONNX_JOBS = {"info", "nodes", "weights", "shapes", "check", "check-full", "diff", "edit"}
+PATIENCE = ["timeout", "5"]  # For a peer. Its ratio is then a lower bound.
+AHEAD, NEAR = 2, 1.5
+
+
+def built(name: str, *flags: str) -> Made:
+    return Made(name, lambda path: run(["c++", "-std=c++20", "-O2", HERE / f"{name}.cpp", "-o", path, *flags]))
+
+
+LIBONNX = built(
+    "onnx_jobs", "-DONNX_ML", "-DONNX_NAMESPACE=onnx", "-DONNX_API=", "-lonnx", "-lonnx_proto", "-lprotobuf"
+)
+FLOOR = built("floor_jobs", "-static-libstdc++", "-static-libgcc")
+
+
+@dataclass(frozen=True)
+class Case:
+    input: Input
+    is_cold: bool
+    seconds: float
+
+    def command(self, *words: Argument, is_piped: bool) -> Command:
+        """Fills in the words MODEL, OTHER, WEIGHT and TENSOR."""
+        given = self.input.arguments
+        filled = given | {"MODEL": "-"} if is_piped else given
+        command = [filled.get(str(word), word) for word in words]
+        return shell('model=$1; shift; cat "$model" | "$@"', given["MODEL"], *command) if is_piped else command
+
+    def time(self, command: Command, times_itself: bool) -> Timing:
+        timing = Timing(command, times_itself=times_itself, cold=self.input.files if self.is_cold else ())
+        measure([timing], self.seconds)
+        if timing.failure:
+            sys.exit(f"{command} {timing.failure}")
+        return timing
+
+
+@cache
+def job(case: Case, name: str, program: tuple[Argument, ...], is_call: bool, is_piped: bool = False) -> Timing:
+    """A call is timed alone, after one on another small model. Otherwise the whole process counts."""
+    warm_up = WARM_UP.arguments.values() if is_call else ()
+    return case.time(case.command(*program, name, *warm_up, *case.input.arguments, is_piped=is_piped), is_call)
+
+
+def peer_ms(case: Case, task: Task, interface: str) -> float:
+    """A peer reads the file where we read a pipe."""
+    is_call = interface != "command"
+    if case.input.is_piped:
+        case = replace(case, input=replace(case.input, name="usual", is_piped=False))
+    if case.input.is_ir:
+        return read_ir(case, is_call).ms + (draw_ir(case, task.peer).ms if task.peer in ("svg", "png", "pdf") else 0)
+    programs: list[tuple[Argument, ...]] = []
+    if task.peer in LIBONNX_JOBS and interface != "Python":
+        programs.append((LIBONNX,))
+    if is_call or not programs:  # Starting Python takes longer than libonnx does for any job.
+        python = Path(ONNXSLIM).resolve().with_name("python") if task.peer == "simplify" else sys.executable
+        programs.append((*PATIENCE, python, "-m", "matrix.onnx_jobs"))
+    return min(job(case, task.peer, program, is_call).ms for program in programs)
+
+
+@cache
+def read_ir(case: Case, is_call: bool) -> Timing:
+    return case.time([*READ_MODEL, case.input.arguments["MODEL"]], is_call)
+
+
+@cache
+def draw_ir(case: Case, kind: str) -> Timing:
+    """OpenVINO draws by handing its layers to dot."""
+    net = ElementTree.parse(case.input.source)
+    layers = [f'{layer.get("id")} [label="{layer.get("type")}"]' for layer in net.iterfind("layers/layer")]
+    edges = [f"{edge.get('from-layer')} -> {edge.get('to-layer')}" for edge in net.iterfind("edges/edge")]
+    graph = Made("layers.dot", lambda path: path.write_text("\n".join(["digraph {", *layers, *edges, "}"])))
+    return case.time(["dot", f"-T{kind}", graph], times_itself=False)
+
+
+def ours(case: Case, task: Task, interface: str) -> Timing:
+    is_piped = case.input.is_piped
+    if interface == "command":
+        name, *options = task.words.split()
+        return case.time(case.command(PROGRAM, name, "MODEL", *options, is_piped=is_piped), times_itself=False)
+    program = (PROGRAM.with_name("lens_jobs"),) if interface == "C++" else (sys.executable, "-m", "matrix.lens_jobs")
+    return job(case, task.name, program, True, is_piped)
+
+
+@dataclass(frozen=True)
+class Cell:
+    ms: float
+    mb: float
+    ahead: float  # The fastest peer's time over ours.
+    over_floor: float  # Ours over the floor's.
+
+    @property
+    def margin(self) -> float:
+        """Below 1, both targets are missed."""
+        return max(self.ahead / AHEAD, NEAR / self.over_floor)
+
+    @property
+    def ratio(self) -> str:
+        by_floor = self.ahead < AHEAD and self.margin > self.ahead / AHEAD
+        text = f"{self.over_floor:.1f}f" if by_floor else f"{rounded(float(f'{self.ahead:.2g}'))}×"
+        return text if self.margin >= 1 else f"**{text}**"
+
+
+def cell(case: Case, task: Task, interface: str) -> Cell:
+    is_piped = case.input.is_piped
+    least = "read" if task.floor == "start" and is_piped else task.floor
+    floor = job(case, least, (FLOOR,), interface != "command", is_piped)
+    mine = ours(case, task, interface)
+    return Cell(mine.ms, mine.peak_mb, peer_ms(case, task, interface) / mine.ms, mine.ms / floor.ms)
+
+
+def print_table(interface: str, tasks: list[Task], inputs: list[Input], seconds: float) -> list[tuple[Cell, str]]:
+    print(f"\n| {interface} |", " | ".join(each.name for each in inputs), "|\n|---|" + "--:|" * len(inputs))
+    cells = []
+    for task in tasks:
+        row = []
+        for each in inputs:
+            if each.is_ir and task.writes:
+                row.append("")
+                continue
+            warm, cold = (cell(Case(each, is_cold, seconds), task, interface) for is_cold in (False, True))
+            place = f"`{task.words}`, {interface}, {each.name}"
+            cells += [(warm, f"{place}, warm"), (cold, f"{place}, cold")]
+            times = "/".join(rounded(float(f"{one.ms:.2g}")) for one in (warm, cold))
+            row.append(f"{times} ms, {warm.mb:.0f} MB, {warm.ratio}/{cold.ratio}")
+        print(f"| `{task.words}` |", " | ".join(row), "|", flush=True)
+    return cells
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/matrix/run", description=__doc__)
+    parser.add_argument("--tasks", nargs="+", choices=[task.name for task in TASKS], metavar="NAME")
+    parser.add_argument("--inputs", nargs="+", choices=[each.name for each in INPUTS], metavar="NAME")
+    parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
+    parser.add_argument("--seconds", type=float, default=0.05, help="the time to spend on repeating a command (0.05)")
+    options = parser.parse_args()
+    inputs = [each for each in INPUTS if each.name in (options.inputs or [each.name])]
+    cells = []
+    for interface in options.interfaces:
+        tasks = [task for task in TASKS if task.name in (options.tasks or [task.name])]
+        tasks = [task for task in tasks if task.in_python or interface != "Python"]
+        cells += print_table(interface, tasks, inputs, options.seconds)
+    missed = sum(each.margin < 1 for each, _ in cells)
+    print(f"\n{missed} of {len(cells)} miss both targets. The worst:\n")
+    for each, place in sorted(cells, key=lambda pair: pair[0].margin)[:5]:
+        print(f"- {place}: {rounded(each.ms)} ms, {rounded(each.ahead)}× the peer's speed")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
