@@ -18,6 +18,7 @@ import torch
 import torchvision
 import transformers
 from torch import nn
+from transformers.models.llama.modeling_llama import LlamaMLP
 
 Shape = tuple[int | str, ...]
 
@@ -180,11 +181,30 @@ def conformer() -> Architecture:
     return Architecture(transformers.Wav2Vec2ConformerForCTC(config), {"input_values": ("batch", "samples")})
 
 
-def mixtral() -> Architecture:
-    config = transformers.MixtralConfig(**DECODER, **GROUPED_HEADS, num_local_experts=4, use_cache=False)
+class RoutedExperts(nn.Module):  # type: ignore[misc]
+    """Each expert takes the tokens that chose it, so its shapes depend on the data."""
+
+    def __init__(self, config: Any) -> None:
+        super().__init__()
+        self.experts = nn.ModuleList(LlamaMLP(config) for _ in range(config.num_local_experts))
+
+    def forward(self, tokens: Any, choices: Any, weights: Any) -> Any:
+        total = torch.zeros_like(tokens)
+        for number, expert in enumerate(self.experts):
+            rows, ranks = torch.where(choices == number)
+            total = total.index_add(0, rows, expert(tokens[rows]) * weights[rows, ranks, None])
+        return total
+
+
+def mixtral(routed: bool = False) -> Architecture:
+    config = transformers.MixtralConfig(
+        **DECODER, **GROUPED_HEADS, num_local_experts=4, use_cache=False, mlp_bias=False
+    )
     model = transformers.MixtralForCausalLM(config)
     model.set_experts_implementation("batched_mm")  # The default is a grouped product, which ONNX lacks.
-    return Architecture(model, TEXT, dynamo=True)
+    for layer in model.model.layers if routed else ():
+        layer.mlp.experts = RoutedExperts(config)
+    return Architecture(model, TEXT, dynamo=not routed)
 
 
 def mamba() -> Architecture:
@@ -217,6 +237,7 @@ ARCHITECTURES: dict[str, Callable[[], Architecture]] = {
     "hrnet": lambda: classifier(timm.create_model("hrnet_w18_small_v2")),
     "mobilevit": lambda: classifier(timm.create_model("mobilevit_xxs"), 256),
     "maxvit": lambda: classifier(timm.create_model("maxvit_pico_rw_256"), 256),
+    "mixtral_routed": lambda: mixtral(routed=True),
     **{make.__name__: make for make in (unet, deeplab, segformer, detr, clip, sd_unet, sd3, vae_decoder)},
     **{make.__name__: make for make in (whisper, wav2vec2, conformer, mixtral, mamba, qwen3_cached)},
 }
@@ -227,7 +248,7 @@ SIZES = {"usual": lambda: hubert(12, 256), "deep": lambda: hubert(128, 80), "hea
 
 def example(name: str, shape: Shape) -> Any:
     sizes = [TRACED[dim] if isinstance(dim, str) else dim for dim in shape]
-    return torch.ones(sizes, dtype=torch.int64) if name in INTEGERS else torch.randn(sizes)
+    return torch.randint(1, 100, sizes) if name in INTEGERS else torch.randn(sizes)
 
 
 def export(name: str, out: Path) -> None:

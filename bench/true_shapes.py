@@ -35,7 +35,11 @@ def described(arrays: dict[str, Any]) -> dict[str, Any]:
 
 def run(session: Any, sizes: dict[str, int]) -> dict[str, Any]:
     dtypes = {"tensor(float)": np.float32, "tensor(int64)": np.int64}
-    feeds = {i.name: np.ones([sizes.get(dim, dim) for dim in i.shape], dtypes[i.type]) for i in session.get_inputs()}
+    random = np.random.default_rng(0)
+    feeds = {
+        given.name: random.integers(1, 100, [sizes.get(dim, dim) for dim in given.shape]).astype(dtypes[given.type])
+        for given in session.get_inputs()
+    }
     results = zip(session.get_outputs(), session.run(None, feeds), strict=True)
     tensors = {output.name: result for output, result in results if isinstance(result, np.ndarray)}
     return {"dims": sizes, "inputs": described(feeds), "tensors": described(tensors)}

@@ -169,7 +169,19 @@ GRAPHS = {
         c = MaxPool<kernel_shape = [2], strides = [2], ceil_mode = 1, pads = [1, 1]>(x) r = Resize(x, , s)
         y = Concat<axis = 1>(x, b) }""",
     "pools": """g (float[1, 1, H] x) => (y) {
-        y = MaxPool<kernel_shape = [3], strides = [2]>(x) z = AveragePool<kernel_shape = [2], strides = [2]>(x) }""",
+        y = MaxPool<kernel_shape = [3], strides = [2]>(x) z = AveragePool<kernel_shape = [2], strides = [2]>(x)
+        a = MaxPool<kernel_shape = [3], strides = [2]>(z) b = MaxPool<kernel_shape = [2], strides = [2]>(a) }""",
+    "short pools": """g (float[1, 1, H] x) => (y) {
+        y = MaxPool<kernel_shape = [5], strides = [3]>(x) z = MaxPool<kernel_shape = [2], strides = [2]>(x) }""",
+    "a computed 0 copies": """g (float[A, 4] x, float[N] other) => (y) <int64[1] open = {-1}> {
+        n = Shape(other) target = Concat<axis = 0>(n, open) y = Reshape(x, target) }""",
+    "a computed 0 copies, without a -1": """g (float[3, 4] x, float[N] other) => (y) <int64[1] four = {4}> {
+        n = Shape(other) target = Concat<axis = 0>(n, four) y = Reshape(x, target) }""",
+    "squeeze if 1": """g (float[B, 4, T] x, float[4, 2] w) => (y) <int64[1] last = {-1}, int64[1] one = {1}> {
+        t = Shape<start = -1>(x) is_one = Equal(t, one)
+        s = If(is_one) <then_branch = a () => (p) { p = Squeeze(x, last) },
+                        else_branch = b () => (q) { q = Identity(x) }>
+        y = Gemm(s, w) }""",
     "float sizes": """g (float[H] x) => (y) <float[1] three = {3}> {
         h = Shape(x) f = Cast<to = 1>(h) q = Div(f, three) c = Ceil(q) n = Cast<to = 7>(c) y = ConstantOfShape(n) }""",
     "attention with a past": """g (float[B, S, 8] q, float[B, 2, P, 4] past) => (y) {
@@ -195,7 +207,7 @@ GRAPHS = {
 
 @pytest.mark.parametrize("name", GRAPHS)
 def test_formulas_hold_at_every_size(onnxlens, save, name):
-    sizes = range(1, 4) if "com.microsoft" in GRAPHS[name] else range(3, 9) if name == "pools" else range(7)
+    sizes = range(1, 4) if "com.microsoft" in GRAPHS[name] else range(16) if "pools" in name else range(7)
     assert sweep(onnxlens, save, GRAPHS[name], sizes) == {"exact"}
 
 
@@ -204,4 +216,11 @@ def test_a_loop_value_grows_with_the_rounds(onnxlens, save):
         s = Shape<end = 1>(x) n = Squeeze(s)
         y, rows = Loop(n, go, x) <body = b (int64 i, bool c, float[?, 2] h) => (bool d, float[?, 2] g, float[?, 2] r) {
             d = Identity(c) g = Concat<axis = 0>(h, x) r = Relu(x) }> }"""
+    assert sweep(onnxlens, save, text, range(1, 4)) == {"exact"}
+
+
+def test_a_short_loop_may_change_a_rank(onnxlens, save):
+    text = """g (float[N] x) => (y) <int64 rounds = {3}, int64[1] front = {0}, bool go = {1}> {
+        y = Loop(rounds, go, x) <body = b (int64 i, bool c, float[] h) => (bool d, float[] g) {
+            d = Identity(c) g = Unsqueeze(h, front) }> }"""
     assert sweep(onnxlens, save, text, range(1, 4)) == {"exact"}

@@ -15,6 +15,8 @@ constexpr unsigned max_graph_depth = 1200;
 constexpr std::uint64_t work_per_node = 16;
 constexpr std::uint64_t dims_per_node = 4;
 
+constexpr std::size_t nodes_to_look_ahead = 64;
+
 // Facts within facts are followed by recursion too.
 constexpr unsigned max_type_nesting = 16;
 
@@ -106,10 +108,8 @@ Engine::BodyResult Engine::run_body(GraphId body, std::span<const Fact* const> i
 bool Engine::run_graph(GraphId graph) {
   if (++depth_ > max_graph_depth) refuse(concat("bodies and calls are nested more than ", max_graph_depth, " deep"));
   bool runs = true;
-  for (const NodeId node : wiring_.order(graph)) {
-    if (refusal_) break;
-    runs &= run_node(node);
-  }
+  const std::span<const NodeId> order = wiring_.order(graph);
+  for (std::size_t at = 0; at < order.size() && !refusal_; ++at) runs &= run_node(order[at], order.subspan(at + 1));
   --depth_;
   return runs;
 }
@@ -126,7 +126,7 @@ Engine::KnownOperator& Engine::known_operator(NodeId node) {
   return known;
 }
 
-bool Engine::run_node(NodeId node) {
+bool Engine::run_node(NodeId node, std::span<const NodeId> following) {
   KnownOperator& known = known_operator(node);
   Op op{*this, node, known.opset};
   spend(1 + op.input_count() + op.output_count());
@@ -144,8 +144,32 @@ bool Engine::run_node(NodeId node) {
     if (!std::exchange(known.reported, true)) tables_->unknown_operators.push_back(model_.operator_id(node));
     for (const GraphId body : model_.bodies(node)) run_body(body, {}, Reach::maybe);
   }
+  if (!op.offers_.empty() && !is_looking_ahead_) choose_offer(op, following);
   finish_outputs(op);
-  return !op.failed();
+  return !op.failed() && !op.failed_inside_;
+}
+
+void Engine::choose_offer(Op& op, std::span<const NodeId> following) {
+  following = following.first(std::min(following.size(), nodes_to_look_ahead));
+  const bool first_runs = may_run_on(op.node(), op.offers_[0], following);
+  if (first_runs == may_run_on(op.node(), op.offers_[1], following)) return;
+  const FactList& chosen = op.offers_[first_runs ? 0 : 1];
+  for (std::size_t at = 0; at < std::min(chosen.size(), op.output_count()); ++at) op.out(at) = *chosen[at];
+}
+
+/// Nothing is learnt or recorded on the way, and the facts that it leaves are all written again.
+bool Engine::may_run_on(NodeId node, const FactList& outputs, std::span<const NodeId> following) {
+  const std::span<const ValueId> ids = wiring_.outputs(node);
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    if (exists(ids[at])) place(ids[at]) = at < outputs.size() ? outputs[at] : facts().unknown();
+  }
+  const Reach outer = std::exchange(reach_, Reach::never);
+  is_looking_ahead_ = true;
+  const bool runs =
+      std::ranges::all_of(following, [&](NodeId next) { return !may_repeat() || refusal_ || run_node(next, {}); });
+  is_looking_ahead_ = false;
+  reach_ = outer;
+  return runs;
 }
 
 void Engine::finish_outputs(Op& op) {

@@ -72,7 +72,9 @@ class Engine {
   Frame& new_frame(FunctionId function);
   void bind_initializers(GraphId graph);
   bool run_graph(GraphId graph);
-  bool run_node(NodeId node);
+  bool run_node(NodeId node, std::span<const NodeId> following);
+  void choose_offer(Op& op, std::span<const NodeId> following);
+  bool may_run_on(NodeId node, const FactList& outputs, std::span<const NodeId> following);
   KnownOperator& known_operator(NodeId node);
   void finish_outputs(Op& op);
   /// Merges in the declaration, and gives unknown sizes their symbols.
@@ -114,6 +116,7 @@ class Engine {
   Frame* frame_ = nullptr;
   const Attributes* arguments_ = nullptr;  ///< Of the call that is running, sorted by name.
   Reach reach_ = Reach::always;
+  bool is_looking_ahead_ = false;
   unsigned depth_ = 0;
   std::uint64_t work_ = 0;
   std::uint64_t repeat_budget_ = 0;

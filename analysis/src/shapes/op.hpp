@@ -4,6 +4,7 @@
 #include <onnxlens/analysis/shapes.hpp>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "algebra.hpp"
 
@@ -119,6 +120,10 @@ class Op {
   void fail(std::string_view message, const Fact* first, const Fact* second = nullptr);
   void fail(std::string_view message) { fail(message, &in(0)); }
   [[nodiscard]] bool failed() const { return failed_; }
+  /// The node cannot run because of a node in its bodies, whose contradiction is on record.
+  void fail_inside() { failed_inside_ = true; }
+  /// The outputs are those of one of two lists. If the nodes that follow can run on only one, they become that.
+  void offer(const FactList& first, const FactList& second) { offers_ = {first, second}; }
   /// An axis of the first input counted from the front; nothing, and a contradiction, if out of range.
   std::optional<std::size_t> axis(std::int64_t axis, std::size_t rank);
 
@@ -141,11 +146,13 @@ class Op {
   FactList inputs_;
   SmallVector<Fact, 3> outputs_;
   Fact spare_;
+  std::vector<FactList> offers_;
   SymbolKind unknown_kind_ = SymbolKind::unknown;
   bool from_data_ = false;
   bool value_from_external_ = false;
   bool shape_from_external_ = false;
   bool failed_ = false;
+  bool failed_inside_ = false;
 };
 
 }  // namespace onnxlens::analysis::shapes

@@ -9,6 +9,7 @@ namespace onnxlens::analysis::shapes::onnx {
 namespace {
 
 constexpr int max_passes = 4;
+constexpr std::int64_t max_unrolled_rounds = 16;
 
 GraphId body_of(const Op& op, std::string_view name) {
   for (const GraphId body : op.engine().model().bodies(op.node())) {
@@ -69,12 +70,16 @@ void branch(Op& op) {
   const Engine::BodyResult other = run(else_body, 0);
   const bool only_then = condition.is_constant() ? condition == 1 : other.failed && !taken.failed;
   const bool only_else = condition.is_constant() ? condition == 0 : taken.failed && !other.failed;
+  if ((taken.failed || condition == 0) && (other.failed || condition == 1)) op.fail_inside();
   const auto is_told = [](const Fact& fact) { return std::ranges::none_of(fact.shape, is_hidden); };
   for (std::size_t at = 0; at < op.output_count(); ++at) {
     const Fact& a = fact_at(op, taken.outputs, at);
     const Fact& b = fact_at(op, other.outputs, at);
     op.out(at) = only_then ? a : only_else ? b : op.facts().either(a, b);
     if (is_told(a) && is_told(b)) op.unknowns_are(SymbolKind::varying);
+    // TorchScript squeezes an axis only if it is 1, though what follows may need one of the two ranks.
+    if (!only_then && !only_else && a.shape.is_known() && b.shape.is_known() && a.shape.size() != b.shape.size())
+      op.offer(taken.outputs, other.outputs);
   }
 }
 
@@ -121,6 +126,32 @@ DimList grown(const Op& op, DimList result, std::array<DimList, 3> stages, Dim r
   return op.intern(dims);
 }
 
+/// Follows a short loop round by round, to fill in the shapes of what it carries: their ranks may change on
+/// the way. Returns whether it has, and so left the facts of one round in the body.
+bool unroll(Op& op, GraphId body, FactList inputs, Dim rounds) {
+  const auto has_gaps = [&](std::size_t at) {
+    const Fact& carried = op.out(at);
+    return carried.is_tensor() && (!carried.shape.is_known() || std::ranges::any_of(carried.shape, is_hidden));
+  };
+  SmallVector<std::size_t, 8> gaps;
+  for (std::size_t at = 0; at + 2 < inputs.size(); ++at) {
+    if (has_gaps(at)) gaps.push_back(at);
+  }
+  if (gaps.empty() || rounds.constant_or(0) < 1 || rounds.constant_or(0) > max_unrolled_rounds) return false;
+  for (std::int64_t round = 0; round != rounds; ++round) {
+    if (!op.engine().may_repeat()) return round > 0;
+    inputs[0] = op.tensor(ElementType::int64, op.intern({}), op.intern(Dims{round}));
+    const FactList outputs = op.engine().run_body(body, inputs, Reach::never).outputs;
+    for (std::size_t at = 2; at < inputs.size(); ++at) inputs[at] = &fact_at(op, outputs, at - 1);
+  }
+  for (const std::size_t at : gaps) {
+    if (!inputs[2 + at]->shape.is_known()) continue;
+    op.out(at).shape = inputs[2 + at]->shape;
+    op.out(at).shape_from_external |= inputs[2 + at]->shape_from_external;
+  }
+  return true;
+}
+
 void loop(Op& op) {
   const GraphId body = body_of(op, "body");
   if (!exists(body)) return;
@@ -134,6 +165,7 @@ void loop(Op& op) {
   FactList inputs{op.tensor(ElementType::int64, scalar, op.intern(Dims{round})),
                   op.has(1) ? &op.in(1) : op.tensor(ElementType::boolean, scalar, op.intern(Dims{1}))};
   for (std::size_t at = 0; at < carried; ++at) inputs.push_back(&op.in(2 + at));
+  const FactList initial = inputs;
   const FactList outputs = settle(op, body, inputs, 1, 1 + carried, first_symbol);
 
   const bool runs_to_limit = inputs[1]->value.at(0) == 1 && limit.is_known();
@@ -151,6 +183,7 @@ void loop(Op& op) {
     op.out(at).*sizes =
         grown(op, op.out(at).*sizes, {op.in(2 + at).*sizes, before.*sizes, after.*sizes}, rounds, first_symbol);
   }
+  if (runs_to_limit && unroll(op, body, initial, rounds)) engine.run_body(body, inputs, Reach::maybe);
 }
 
 void scan(Op& op) {

@@ -32,19 +32,40 @@ Counts cancelled_counts(DimList input, std::span<const Dim> target) {
   return {input.is_known() ? product(before) : Dim{}, product(after), may_be_zero};
 }
 
-/// A computed size is taken as it stands. Were it 0, the input's would be copied, which can only
-/// succeed for a tensor without elements.
+/// Whether a computed size could be the 0 that copies the input's, in a reshape of a tensor that has elements.
+bool may_copy(DimList input, Dim size, std::size_t at, bool has_open) {
+  if (!size.is_symbolic() || is_hidden(size) || size.bounds().low != 0 || at >= input.size() || size == input[at])
+    return false;
+  if (std::ranges::any_of(input, is_hidden)) return false;
+  if (has_open) {
+    const auto empties_input = [&](Dim factor) {
+      return std::ranges::any_of(input, [&](Dim dim) {
+        return factor.is_constant() || floor_mod(dim, factor) == 0 || at_most(is_positive(dim), factor);
+      });
+    };
+    return size.kind() == DimKind::product ? !std::ranges::all_of(size.operands(), empties_input)
+                                           : !empties_input(size);
+  }
+  // Without a -1 to make up for it, a size that follows from the input's own leaves the wrong number of elements.
+  std::vector<const Symbol*> symbols;
+  for (const Dim dim : input) collect_symbols(dim, symbols);
+  const std::size_t own = symbols.size();
+  collect_symbols(size, symbols);
+  return symbols.size() > own;
+}
+
 void reshape(Op& op) {
   const DimList target = attribute_or_operand(op, "shape", 1);
   if (!target.is_known()) return;
-  const bool copies = std::ranges::find(target, Dim{0}) != target.end() && !op.flag("allowzero");
+  const bool copies = !op.flag("allowzero");
   const bool has_open = std::ranges::find(target, Dim{-1}) != target.end();
   Dims dims{target};
   Dims given;
   Dim* open = nullptr;
   for (std::size_t at = 0; at < dims.size(); ++at) {
     Dim& dim = dims[at];
-    if (dim == 0 && copies) dim = op.dim(0, static_cast<std::int64_t>(at));
+    if (copies && (dim == 0 || may_copy(op.shape(0), dim, at, has_open)))
+      dim = dim + op.dim(0, static_cast<std::int64_t>(at)) * (1 - is_positive(dim));
     if (dim.constant_or(0) < -1 || (dim == -1 && open != nullptr))
       return op.fail("cannot reshape {} to " + to_string(target));
     if (dim.is_symbolic() && !has_open && dim.bounds().low == -1 && !at_most(0, dim)) dim = {};  // It may be the -1.

@@ -53,6 +53,7 @@ void gradient(Op& op) {
 }  // namespace
 
 void recurrent(Op& op) {
+  if (op.shape(0).is_known() && op.shape(0).size() != 3) return op.fail("needs an input of three axes, not {}");
   const Dim directions = op.text("direction") == "bidirectional" ? 2 : 1;
   const Dim hidden = op.size("hidden_size").is_known() ? op.size("hidden_size") : op.dim(2, 2);
   if (op.flag("layout")) {

@@ -107,6 +107,11 @@ void concat_from_sequence(Op& op) {
   Dim total = op.in(0).items.is_known() ? 0 : common.shape.at(axis) * length_of_sequence(op);
   for (const Dim item : op.in(0).items) total = total + op.facts().numbered(item)->shape.at(axis);
   op.set(0, with_size(op, common.shape, axis, total));
+  if (common.shape.size() != 1 || !op.in(0).items.is_known() || !at_most(total, max_items)) return;
+  Dims elements;
+  for (const Dim item : op.in(0).items) elements.append(op.facts().numbered(item)->value);
+  op.out().value_from_external = common.value_from_external;
+  op.set_value(elements);
 }
 
 void make_optional(Op& op) {

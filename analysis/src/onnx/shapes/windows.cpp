@@ -1,6 +1,7 @@
 // Convolutions and pools.
 #include <array>
 
+#include "../../shapes/engine.hpp"
 #include "rules.hpp"
 
 namespace onnxlens::analysis::shapes::onnx {
@@ -26,13 +27,27 @@ class Window {
   [[nodiscard]] Dim padding(std::int64_t axis) const { return pad(axis) + pad(axis + std::ssize(pads_) / 2); }
 
   /// How many places the window takes along an axis of this size.
-  [[nodiscard]] Dim places(Dim size, std::int64_t axis, bool rounds_up = false) const {
+  [[nodiscard]] Dim places(Dim size, std::int64_t axis, bool rounds_up = false, Dim overhang = 0) const {
     if (!at_most(1, stride(axis))) return {};
+    if (size.kind() == DimKind::min || size.kind() == DimKind::max) {
+      // A larger size never has fewer places. Taken case by case, a chain of pools keeps a short formula.
+      Dims cases;
+      for (const Dim each : size.operands()) cases.push_back(places(each, axis, rounds_up, overhang));
+      return combine(size.kind(), cases);
+    }
     if (keeps_size()) return ceil_div(size, stride(axis));
-    const Dim room = size + padding(axis) - extent(axis);
+    const Dim room = size + padding(axis) + overhang - extent(axis);
     if (!rounds_up) return floor_div(room, stride(axis)) + 1;
     // No window may start in the padding at the end.
     return min(ceil_div(room, stride(axis)) + 1, ceil_div(size + pad(axis), stride(axis)));
+  }
+
+  /// The same for a pool. ONNX Runtime and onnx's own inference divide towards zero, so a window that is
+  /// longer than the axis by less than a stride has one place.
+  [[nodiscard]] Dim pooled_places(Dim size, std::int64_t axis, bool rounds_up) const {
+    const Dim fitting = places(size, axis, rounds_up);
+    if (rounds_up || keeps_size() || at_most(1, fitting)) return fitting;
+    return min(places(size, axis, false, stride(axis) - 1), max(fitting, 1));
   }
 
   /// The size from which the window's places would be `size`.
@@ -62,6 +77,12 @@ void set_image(Op& op, Dim channels, std::size_t axes, Size size) {
   for (std::int64_t axis = 0; axis < static_cast<std::int64_t>(axes); ++axis)
     dims.push_back(size(op.dim(0, axis + 2), axis));
   op.set(0, dims);
+}
+
+/// No runtime slides a window over an axis of no elements. Gives the size with that in mind.
+Dim not_empty(Op& op, Dim size) {
+  op.require_at_least(size, 1);
+  return op.engine().algebra().current(size);
 }
 
 void transposed_convolution(Op& op) {
@@ -132,9 +153,7 @@ void pool(Op& op) {
   set_image(op, op.dim(0, 1), kernel.size(), [&](Dim size, std::int64_t axis) {
     // The standard pads for the dilated window, and ONNX Runtime for the plain one.
     if (window.keeps_size() && window.dilation(axis) != 1) return Dim{};
-    const Dim places = window.places(size, axis, rounds_up);
-    // For a window larger than its input, the standard gives nothing and ONNX Runtime one place.
-    return places.constant_or(1) < 1 && size != 0 ? Dim{} : places;
+    return window.pooled_places(not_empty(op, size), axis, rounds_up);
   });
   op.set(1, op.out(0).shape);
 }
