@@ -86,6 +86,14 @@ TensorId stored_origin(const schema::Model& model, const Roles& roles, ValueId v
                    }));
 }
 
+bool looks_up_positions(const schema::Model& model, const Roles& roles, const Flow& flow, NodeId node) {
+  if (roles[node] != Role::gather || flow[model.wiring().input(node, 1)] != Carries::shape) return false;
+  const TensorId table = stored_origin(model, roles, model.wiring().input(node, 0));
+  if (!exists(table)) return false;
+  const schema::Tensor tensor = model.tensor(table);
+  return tensor.dims.size() == 2 && schema::traits(tensor.type).bits <= 32;
+}
+
 std::optional<double> scalar_constant(const schema::Model& model, const Roles& roles, ValueId value) {
   value = value_behind(model.wiring(), roles, value,
                        [](Role role) { return role == Role::identity || role == Role::cast || role == Role::reshape; });

@@ -9,7 +9,8 @@ Window window_of(const schema::Model& model, NodeId node, DimList weight) {
   const auto attribute = [&](std::string_view name) {
     return model.attribute(node, name).value_or(schema::Attribute{});
   };
-  Window window{schema::Sizes{attribute(terms.kernel).integers}, schema::Sizes{attribute("strides").integers}};
+  Window window{schema::Sizes{attribute(terms.kernel).integers}, schema::Sizes{attribute("strides").integers},
+                schema::Sizes{attribute("dilations").integers}};
   const std::size_t first_spatial = terms.groups.empty() ? 3 : 2;
   if (window.kernel.empty() && weight.size() > first_spatial && weight.is_constant()) {
     for (const Dim size : weight.subspan(first_spatial)) window.kernel.push_back(size.constant_or(0));

@@ -98,6 +98,94 @@ TEST_CASE("an idiom is named only if its constants are right and its inside is p
   CHECK(Found{shared, shared.op("Sub", {shared.op("Mul", {x, gate}), gate})}.count(Idiom::silu) == 0);
 }
 
+TEST_CASE("copies start where a layer does, even if the first layer is odd") {
+  Net net;
+  const std::string mask = net.input("mask", {1, 1, 8});
+  std::string x = net.input("x", {1, 8, 16});
+  x = net.op("Add", {x, net.linear(net.gelu(net.linear(net.rms_norm(x, 16), 16, 64)), 64, 16)});
+  for (int at = 0; at < 3; ++at) x = net.layer(x, mask, 16);
+  const Found found{net, x};
+  CHECK(found.repeats() == Counts{3});
+  CHECK(found.count(Idiom::transformer_layer) == 3);
+}
+
+TEST_CASE("copies start where the exporter's modules do") {
+  Net net;
+  std::string x = net.input("x", {1, 4, 8, 8});
+  for (int at = 0; at < 4; ++at) {
+    net.module = "/blocks." + std::to_string(at);
+    if (at > 0) x = net.residual(x, 4, 2);
+    x = net.residual(x, 4, 6);
+  }
+  const Found found{net, x};
+  found.blocks.for_each_block(found.blocks.root(), [&](BlockId id) {
+    if (found.blocks[id].kind == BlockKind::repeat)
+      CHECK(found.blocks.module(found.blocks[id].children[0]) == "blocks.1");
+  });
+  CHECK(found.repeats() == Counts{3});
+}
+
+TEST_CASE("a cache that is joined with nothing in one layer does not set that layer apart") {
+  Net net;
+  std::string x = net.input("x", {1, 4, 8, 8});
+  for (int at = 0; at < 4; ++at) {
+    std::string past = net.input("past" + std::to_string(at), {1, 4, 8, 8});
+    if (at == 0) past = net.op("Concat", {past}, {{"axis", 1}});
+    x = net.conv(net.op("Concat", {past, x}, {{"axis", 1}}), 8, 4);
+  }
+  CHECK(Found{net, x}.repeats() == Counts{4});
+}
+
+TEST_CASE("a router and the experts that it picks are a mixture") {
+  Net net;
+  const std::string x = net.op("Relu", {net.input("x", {6, 8})});
+  const std::string scores = net.op("Softmax", {net.linear(x, 8, 5)});
+  net.graph.node("TopK", {scores, net.constant(edit::int64_tensor({1}, {1}))}, {"best", "chosen"});
+  edit::Names experts;
+  for (std::int64_t expert = 0; expert < 5; ++expert) {
+    const std::string is_chosen = net.op("Equal", {"chosen", net.constant(edit::int64_tensor({}, {expert}))});
+    const std::string result = net.linear(net.op("Relu", {net.linear(x, 8, 32)}), 32, 8);
+    experts.push_back(net.op("Where", {is_chosen, result, net.number(0)}));
+  }
+  const Found found{net, net.op("Sum", experts)};
+  CHECK(found.count(Idiom::mixture_of_experts) == 1);
+  CHECK(found.repeats() == Counts{5});
+}
+
+TEST_CASE("the branches on the levels of a pyramid are heads") {
+  Net net;
+  std::string x = net.input("x", {1, 4, 8, 8});
+  edit::Names levels;
+  for (std::int64_t width = 4; width < 8; ++width)
+    levels.push_back(x = net.conv(net.conv(x, width, 64), 64, width + 1));
+  std::int64_t width = 8;
+  for (std::size_t level = 3; level-- > 0; --width) {
+    x = net.op("Add", {net.conv(x, width, width - 1), levels[level]});
+    for (const std::int64_t outputs : {1, 2}) net.graph.output(net.conv(net.conv(x, width - 1, 3), 3, outputs));
+  }
+  CHECK(Found{net, x}.count(Idiom::head) == 3);
+}
+
+TEST_CASE("a norm that other data scales and shifts is adaptive") {
+  Net net;
+  const std::string normed = net.op("LayerNormalization", {net.input("x", {2, 8}), net.weight({8})});
+  const std::string scale = net.op("Add", {net.number(1), net.input("scale", {2, 8})});
+  const Found found{net, net.op("Add", {net.op("Mul", {normed, scale}), net.input("shift", {2, 8})})};
+  CHECK(found.count(Idiom::adaptive_norm) == 1);
+}
+
+TEST_CASE("the ones and zeros inside an exported group norm are not parameters") {
+  Net net;
+  const auto reshape = [&](const std::string& x, const edit::Integers& shape) {
+    return net.op("Reshape", {x, net.constant(edit::int64_tensor({3}, shape))});
+  };
+  const std::string groups = reshape(net.input("x", {1, 8, 5}), {1, 2, 20});
+  const std::string normed =
+      reshape(net.op("InstanceNormalization", {groups, net.weight({2}), net.weight({2})}), {1, 8, 5});
+  const Found found{net, net.op("Add", {net.op("Mul", {normed, net.weight({8, 1})}), net.weight({8, 1})})};
+  CHECK(found.blocks[found.blocks.root()].work.parameters == 2 * 8);
+}
+
 TEST_CASE("a block is found by its module, with either separator") {
   Net net;
   std::string x = net.input("x", {1, 4, 8, 8});

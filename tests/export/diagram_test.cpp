@@ -142,6 +142,31 @@ TEST_CASE("steering opens, closes and sets apart blocks") {
   CHECK(try_to_draw(model, {.expand = {"nothing"}}).error().kind == ErrorKind::usage);
 }
 
+bool says(const Diagram& diagram, std::string_view text) {
+  return std::ranges::any_of(diagram.boxes, [&](const Box& box) {
+    return std::ranges::any_of(box.lines,
+                               [&](const std::string& line) { return line.find(text) != std::string::npos; });
+  });
+}
+
+TEST_CASE("a block gives a dynamic size as a fraction, and a frame of copies only what holds for all") {
+  Net net;
+  const auto halve = [&](const std::string& x, std::int64_t from) {
+    return net.op("Conv", {x, net.weight({4, from, 3, 3})},
+                  {{"pads", edit::Integers(4, 1)}, {"strides", edit::Integers(2, 2)}});
+  };
+  std::string x = halve(net.input("x", {1, 3, "height", "width"}), 3);
+  for (int at = 0; at < 3; ++at) {
+    const std::string small = net.conv(halve(x, 4), 4, 2);
+    x = net.conv(net.op("GlobalAveragePool", {small}), 2, 4);
+    x = net.op("Mul", {x, net.weight({1, 4, 16, 16})});
+  }
+  const Diagram diagram = draw(test::open(net.graph.output(x)), {.depth = 1});
+  CHECK(repeats(diagram) == Counts{3});
+  CHECK(says(diagram, "1×4×(height/2)×(width/2)"));
+  CHECK_FALSE(says(diagram, "height/4"));
+}
+
 TEST_CASE("a part of a model has the tensors at its border as inputs and outputs") {
   const schema::Model model = five_operators();
   for (const DiagramOptions& options :

@@ -103,8 +103,13 @@ std::string edge_fault(const Diagram& diagram, const Layout& layout) {
     const Edge& edge = diagram.edges[at];
     const std::vector<Point>& points = layout.routes[at].points;
     if (edge.kind == EdgeKind::unseen) continue;
-    if (points.size() < 2 || !encloses(layout.boxes[edge.from], {points.front().x, points.front().y}) ||
-        !encloses(layout.boxes[edge.to], {points.back().x, points.back().y})) {
+    // A line ends at the cards behind a box of copies, which would hide its arrow.
+    const auto touches = [&](BoxId id, const Point& end) {
+      const Rect& box = layout.boxes[id];
+      const double cards = diagram.boxes[id].repeat > 1 ? 5 : 0;
+      return encloses({box.x, box.y, box.width + cards, box.height + cards}, {end.x, end.y});
+    };
+    if (points.size() < 2 || !touches(edge.from, points.front()) || !touches(edge.to, points.back())) {
       return concat("edge ", at, " does not join its boxes");
     }
     for (std::size_t step = 1; step < points.size(); ++step) {

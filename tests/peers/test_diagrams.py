@@ -1,6 +1,9 @@
+import json
 import subprocess
 import sys
 
+import numpy as np
+import onnx
 import pytest
 
 import places
@@ -14,3 +17,28 @@ def test_diagrams_are_true_to_their_models(onnxlens, shared, detail):
     assert done.returncode == 0, [
         line for line in (done.stdout + done.stderr).splitlines() if not line.endswith(": ok")
     ]
+
+
+def test_an_idiom_whose_constants_were_not_read_is_not_stated_as_fact(onnxlens, tmp_path):
+    model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["": 18]> g (float[4] x) => (float[4] y) {
+        a = Div(x, root) b = Erf(a) c = Add(b, one) d = Mul(x, c) y = Mul(d, half) }""")
+    for name, number in {"root": 2**0.5, "one": 1, "half": 0.25}.items():
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(number, np.float32), name))
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, location="data", size_threshold=0)
+    boxes = drawn(onnxlens, tmp_path / "m.onnx", "--depth", "0")["boxes"]
+    assert [box["label"] for box in boxes if "GELU" in box["label"]] == ["GELU?"]
+    assert "GELU" not in str(onnxlens.json("lint", tmp_path / "m.onnx")["findings"])
+
+
+def drawn(onnxlens, path, *flags):
+    command = [onnxlens.path, "draw", path, *flags, "--format", "json", "-o", "-"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def test_an_encoder_and_a_decoder_stand_side_by_side(onnxlens, shared):
+    frames = {box["label"]: box for box in drawn(onnxlens, shared / "models" / "t5_small_ts.onnx")["boxes"]}
+    assert frames["decoder"]["y"] < frames["encoder"]["y"] + frames["encoder"]["height"]
+
+
+def test_dense_connections_fit_the_width_of_a_page(onnxlens, shared):
+    assert drawn(onnxlens, shared / "models" / "densenet121_ts.onnx", "--detail", "ops")["width"] <= 1100

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numeric>
 #include <queue>
 #include <ranges>
@@ -28,7 +29,7 @@ class Arranger {
     for (const BlockId id : list) arrange_inside(id);
     if (list.size() < 3) return list;
     list = in_flow_order(list);
-    if (list.size() > 6) list = repeats_in(list);
+    if (list.size() > 6) list = with_copies_grouped(list);
     const bool is_figure = idiom != Idiom::none && list.size() <= crowd;
     return is_figure ? list : thin_out(by_module(list, 0, operators_in(list)));
   }
@@ -48,22 +49,57 @@ class Arranger {
     const BlockKind kind = blocks_[id].kind;
     if (kind == BlockKind::op || kind == BlockKind::fused) return;
     const BlockList children = blocks_[id].children;
+    const bool was_in_layer = is_in_layer_;
+    is_in_layer_ |= kind == BlockKind::repeat || blocks_[id].idiom == Idiom::mixture_of_experts;
     if (kind == BlockKind::repeat) {
       for (const BlockId copy : children) arrange_inside(copy);
-      return;
+    } else {
+      BlockList arranged = arrange(children, blocks_[id].idiom);
+      tree_[id].children = std::move(arranged);
     }
-    BlockList arranged = arrange(children, blocks_[id].idiom);
-    tree_[id].children = std::move(arranged);
+    is_in_layer_ = was_in_layer;
   }
 
-  BlockList repeats_in(Span list) {
-    return fold_repeats(tree_, list, [&](Span part) { return BlockList(part.begin(), part.end()); });
+  BlockList repeats_in(Span list) { return fold_repeats(tree_, list, keep_as_is); }
+
+  /// A copy that is found only now has not had its blocks grouped.
+  BlockList with_copies_grouped(Span list) {
+    return fold_repeats(tree_, list, [&](Span part, bool is_copy) {
+      if (!is_copy || part.size() <= 8) return keep_as_is(part, is_copy);
+      const bool was_in_layer = std::exchange(is_in_layer_, true);
+      BlockList grouped = thin_out(by_module(part, 0, operators_in(part)));
+      is_in_layer_ = was_in_layer;
+      return grouped;
+    });
   }
 
   /// Producers first, by all edges, so that any stretch of the list can become a block. It follows the
-  /// file, which keeps modules together, but does not leave a chain.
+  /// file, but does not leave a chain, unless that would tear the exporter's modules apart.
   BlockList in_flow_order(Span list) {
     const Units units{{list.begin(), list.end()}, blocks_.edges_among(list)};
+    BlockList by_chains = ordered(units, true);
+    BlockList by_file = ordered(units, false);
+    return by_file != by_chains && cohesion(by_file) > cohesion(by_chains) ? by_file : by_chains;
+  }
+
+  /// How much of their modules' paths the neighbours in a list share.
+  std::size_t cohesion(Span list) {
+    std::size_t shared = 0;
+    std::string_view before;
+    for (const BlockId id : list) {
+      const std::string_view module = module_of_block(id);
+      if (!module.empty()) shared += common_module(std::exchange(before, module), module).size();
+    }
+    return shared;
+  }
+
+  std::string_view module_of_block(BlockId id) {
+    return tree_.spend(blocks_[id].operators / 4) && !blocks_[id].is_auxiliary ? blocks_.module(id)
+                                                                               : std::string_view{};
+  }
+
+  [[nodiscard]] BlockList ordered(const Units& units, bool follows_chains) const {
+    const BlockList& list = units.blocks;
     using Entry = std::pair<VertexId, std::uint32_t>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready;
     std::vector<std::size_t> waiting(list.size());
@@ -77,7 +113,7 @@ class Arranger {
       ready.pop();
       order.push_back(list[unit]);
       for (const std::uint32_t reader : units.after[unit]) {
-        const bool goes_on = units.after[unit].size() == 1 && units.before[reader].size() == 1;
+        const bool goes_on = follows_chains && units.after[unit].size() == 1 && units.before[reader].size() == 1;
         if (--waiting[reader] == 0) ready.emplace(goes_on ? VertexId{0} : blocks_[list[reader]].last, reader);
       }
     }
@@ -91,8 +127,7 @@ class Arranger {
   BlockList by_module(Span list, std::size_t from, std::uint64_t total) {
     std::vector<std::string_view> keys;
     for (const BlockId id : list) {
-      const std::string_view module =
-          tree_.spend(blocks_[id].operators / 4) && !blocks_[id].is_auxiliary ? blocks_.module(id) : std::string_view{};
+      const std::string_view module = module_of_block(id);
       keys.push_back(module.size() > from ? module.substr(0, part_end(module, from)) : std::string_view{});
     }
     BlockList grouped;
@@ -115,8 +150,9 @@ class Arranger {
   }
 
   BlockList thin_out(BlockList list) {
-    if (list.size() > 8) list = without_processing(list);
-    if (list.size() > 8) list = by_resolution(list);
+    if (list.size() > 8 && !is_in_layer_) list = without_processing(list);
+    if (list.size() > crowd && !is_in_layer_) list = with_heads(list);
+    if (list.size() > 8 && !is_in_layer_) list = by_resolution(list);
     if (list.size() > 4) list = fold_similar(tree_, list);
     return at_narrow_places(std::move(list));
   }
@@ -144,6 +180,39 @@ class Arranger {
     return parts[0];
   }
 
+  /// Gathers the branches that leave one block and meet nothing before the post-processing, if several
+  /// blocks have such: the heads on the levels of a pyramid.
+  BlockList with_heads(Span list) {
+    const Units units{{list.begin(), list.end()}, blocks_.edges_among(list)};
+    const auto is_tail = [&](std::uint32_t unit) { return blocks_[list[unit]].idiom == Idiom::post_processing; };
+    std::vector<bool> is_twig(list.size());
+    for (std::uint32_t unit = units.size(); unit-- > 0;) {
+      is_twig[unit] =
+          !is_tail(unit) && units.before[unit].size() == 1 && units.before[unit][0] < unit &&
+          std::ranges::all_of(units.after[unit], [&](std::uint32_t next) { return is_tail(next) || is_twig[next]; });
+    }
+    BlockList trunk;
+    BlockList tails;
+    std::map<std::uint32_t, BlockList> heads;  // By the unit of the trunk that they leave.
+    std::vector<std::uint32_t> origin(list.size());
+    double macs_in_heads_less_trunk = 0;
+    for (std::uint32_t unit = 0; unit < units.size(); ++unit) {
+      origin[unit] = is_twig[unit] ? origin[units.before[unit][0]] : unit;
+      (is_twig[unit] ? heads[origin[unit]] : is_tail(unit) ? tails : trunk).push_back(list[unit]);
+      macs_in_heads_less_trunk += (is_twig[unit] ? 1 : -2) * blocks_[list[unit]].work.macs;
+    }
+    const auto is_head = [&](const auto& entry) {
+      return std::ranges::count_if(entry.second, [&](BlockId id) { return blocks_[id].layers > 0; }) >= 2;
+    };
+    if (std::ranges::count_if(heads, is_head) < 2 || macs_in_heads_less_trunk > 0) return {list.begin(), list.end()};
+    for (auto& entry : heads) {
+      if (is_head(entry)) entry.second = {tree_.add(BlockKind::group, Idiom::head, thin_out(entry.second))};
+      trunk.insert(trunk.end(), entry.second.begin(), entry.second.end());
+    }
+    trunk.insert(trunk.end(), tails.begin(), tails.end());
+    return trunk;
+  }
+
   /// The third of four axes is a side of the image in every layout.
   [[nodiscard]] Dim resolution(BlockId id) const {
     const DimList shape = tree_.network().output(blocks_.result(id)).shape;
@@ -154,6 +223,18 @@ class Arranger {
     const Block& block = blocks_[id];
     return block.kind == BlockKind::repeat ? is_compound(block.children[0])
                                            : block.kind == BlockKind::group && block.layers > 0;
+  }
+
+  /// Whether `next` is a large part with a name of its own, and not just the next number: a classifier after a
+  /// backbone.
+  bool is_other_module(BlockId before, BlockId next) {
+    const Block& copy = blocks_[blocks_[next].kind == BlockKind::repeat ? blocks_[next].children[0] : next];
+    if (copy.idiom != Idiom::none || copy.layers < 6) return false;
+    const std::string_view a = module_of_block(before);
+    const std::string_view b = module_of_block(next);
+    const auto [in_a, in_b] = std::ranges::mismatch(a, b);
+    return in_a != a.end() && in_b != b.end() &&
+           (in_b == b.begin() || in_b[-1] == '/' || (in_b[-1] == '.' && *in_b > '9'));
   }
 
   /// The stages of a convolutional network whose exporter did not name them, and its stem.
@@ -171,11 +252,11 @@ class Arranger {
       const Dim size = resolution(list[first]);
       const auto belongs = [&](BlockId id) {
         return resolution(id) == size && blocks_[id].idiom != Idiom::stage &&
-               blocks_[id].idiom != Idiom::post_processing;
+               blocks_[id].idiom != Idiom::post_processing && blocks_[id].idiom != Idiom::head;
       };
       const bool starts =
-          size.is_known() && belongs(list[first]) && (blocks_[list[first]].layers > 0 || tree_.enlarges(list[first]));
-      while (starts && end < list.size() && belongs(list[end])) ++end;
+          size.is_known() && belongs(list[first]) && (blocks_[list[first]].layers > 0 || blocks_[list[first]].enlarges);
+      while (starts && end < list.size() && belongs(list[end]) && !is_other_module(list[end - 1], list[end])) ++end;
       const Span run = list.subspan(first, end - first);
       const bool has_blocks = std::ranges::any_of(run, [&](BlockId id) { return is_compound(id); });
       const auto is_large = [&](BlockId id) { return blocks_[id].kind == BlockKind::group && blocks_[id].layers > 12; };
@@ -184,6 +265,7 @@ class Arranger {
         grouped.insert(grouped.end(), run.begin(), run.end());
       } else {
         grouped.push_back(tree_.add(BlockKind::group, Idiom::stage, thin_out({run.begin(), run.end()})));
+        tree_[grouped.back()].enlarges = blocks_[run[0]].enlarges && blocks_[run[0]].layers <= 1;
       }
     }
     return grouped;
@@ -221,6 +303,7 @@ class Arranger {
 
   BlockTree& tree_;
   const Blocks& blocks_;
+  bool is_in_layer_ = false;  // Stages, heads and processing are parts of a whole model.
 };
 
 }  // namespace

@@ -1,42 +1,15 @@
 #include <algorithm>
-#include <array>
 #include <onnxlens/analysis/block_names.hpp>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/pattern.hpp>
 
+#include "idiom_tables.hpp"
 #include "modules.hpp"
 
 namespace onnxlens::analysis {
 namespace {
 
-// In the order of Idiom. A block without a name here is named by its module or its operators.
-constexpr std::array<std::string_view, 27> idiom_names{"",
-                                                       "Linear",
-                                                       "Embedding",
-                                                       "LayerNorm",
-                                                       "RMSNorm",
-                                                       "GroupNorm",
-                                                       "Scale and shift",
-                                                       "GELU",
-                                                       "SiLU",
-                                                       "Hard swish",
-                                                       "Mish",
-                                                       "Rotary embedding",
-                                                       "Dot-product attention",
-                                                       "Gate",
-                                                       "Attention",
-                                                       "MLP",
-                                                       "Gated MLP",
-                                                       "Squeeze-excitation",
-                                                       "Residual block",
-                                                       "",
-                                                       "Transformer layer",
-                                                       "",
-                                                       "Stem",
-                                                       "Attention mask",
-                                                       "Rotary table",
-                                                       "Pre-processing",
-                                                       "Post-processing"};
+using blocks::idiom_name;
 
 /// The names that papers use, where an operator has just one.
 std::string_view operator_label(const Blocks& blocks, const Block& block) {
@@ -65,7 +38,8 @@ std::string fused_label(const Blocks& blocks, const Block& block) {
   }
   std::vector<std::string> parts;
   for (const BlockId child : block.children) {
-    if (!blocks[child].is_plumbing) parts.push_back(block_label(blocks, child));
+    if (!blocks[child].is_plumbing || (blocks[child].role == Role::gather && blocks[child].work.parameters > 32))
+      parts.push_back(block_label(blocks, child));
   }
   return join(parts, " + ");
 }
@@ -85,7 +59,7 @@ double importance(const Block& block) {
 
 void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallies) {
   const Block& block = blocks[id];
-  const bool is_named = !idiom_names[static_cast<std::size_t>(block.idiom)].empty() && block.idiom != Idiom::residual &&
+  const bool is_named = !idiom_name(block.idiom).empty() && block.idiom != Idiom::residual &&
                         block.idiom != Idiom::stem && block.idiom < Idiom::pre_processing;
   if (!is_named && !block.children.empty()) {
     const bool is_convolution = block.kind == BlockKind::fused && family_of(block.role) == Family::convolution;
@@ -121,6 +95,9 @@ std::string series_label(std::string_view first, std::string_view last) {
 
 bool has_index(std::string_view part) { return part.find_first_of("0123456789") != std::string_view::npos; }
 
+/// "body.2", but not "wav2vec2".
+bool is_item(std::string_view part) { return part.find('.') != std::string_view::npos; }
+
 std::string dotted(std::string_view module) {
   std::string text{module};
   std::ranges::replace(text, '/', '.');
@@ -153,7 +130,9 @@ std::string module_label(const Blocks& blocks, BlockId id) {
       const std::size_t from = shared == 0 ? 0 : shared + 1;
       std::string label = series_label(own.substr(from, blocks::part_end(own, from) - from),
                                        last.substr(from, blocks::part_end(last, from) - from));
-      return label == blocks::last_part(blocks.module(block.parent)) ? "" : label;
+      return label == blocks::last_part(blocks.module(block.parent)) && label == module_label(blocks, block.parent)
+                 ? ""
+                 : label;
     }
   }
   // PyTorch names a call after the last operator inside it, which says nothing of the call.
@@ -163,19 +142,20 @@ std::string module_label(const Blocks& blocks, BlockId id) {
       blocks.module(block.kind == BlockKind::fused && block.layers == 1 ? blocks.block_of(block.lead) : id);
   const std::size_t known = exists(block.parent) ? blocks.module(block.parent).size() : 0;
   if (own.size() <= known) return {};
-  // "body.2" says more than the "block" inside it.
+  // "body.2" says more than the "block" inside it, and "backbone" more than another "model".
   const std::string_view part = blocks::last_part(own);
   const std::string_view before = own.substr(0, own.size() - std::min(own.size(), part.size() + 1));
   const bool is_wrapped = block.kind == BlockKind::group &&
                           (block.idiom == Idiom::none || block.idiom == Idiom::residual) && before.size() > known &&
-                          !has_index(part) && has_index(blocks::last_part(before));
+                          !has_index(part) &&
+                          (is_item(blocks::last_part(before)) || own.starts_with(concat(part, '/')));
   return std::string{is_wrapped ? blocks::last_part(before) : part};
 }
 
 std::string block_label(const Blocks& blocks, BlockId id) {
   const Block& block = blocks[id];
-  if (const std::string_view name = idiom_names[static_cast<std::size_t>(block.idiom)]; !name.empty())
-    return std::string{name};
+  if (const std::string_view name = idiom_name(block.idiom); !name.empty())
+    return concat(name, block.is_unconfirmed ? "?" : "");
   if (block.kind == BlockKind::op) return std::string{operator_label(blocks, block)};
   if (block.kind == BlockKind::fused)
     return block.is_plumbing ? main_operators(blocks, id, 2) : fused_label(blocks, block);
@@ -188,13 +168,13 @@ std::string block_label(const Blocks& blocks, BlockId id) {
   if (block.kind == BlockKind::similar) return concat(member_count(blocks, block), " similar blocks");
   const bool is_repeat = block.kind == BlockKind::repeat;
   const Block& copy = is_repeat ? blocks[block.children[0]] : block;
-  if (is_repeat && (copy.kind != BlockKind::group || !idiom_names[static_cast<std::size_t>(copy.idiom)].empty()))
+  if (is_repeat && (copy.kind != BlockKind::group || !idiom_name(copy.idiom).empty()))
     return block_label(blocks, block.children[0]);
   if (block.is_auxiliary && block.layers == 0) return main_operators(blocks, id, 2);
   // Stages that share a module without an index go by their numbers.
   if (std::string module = module_label(blocks, id); block.idiom == Idiom::stage ? has_index(module) : !module.empty())
     return module;
-  if (block.idiom == Idiom::stage) return concat("Stage ", block.number);
+  if (block.idiom == Idiom::stage) return concat(block.enlarges ? "Up stage " : "Stage ", block.number);
   if (copy.idiom == Idiom::branches) return "Branches";
   return main_operators(blocks, id, 2);
 }

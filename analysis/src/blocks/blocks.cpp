@@ -40,6 +40,10 @@ BlockList blocks_of_scope(BlockTree& tree, ScopeId scope, const IdVector<VertexI
 
 }  // namespace
 
+bool picks_best(const DataGraph& graph, VertexId vertex) {
+  return graph[vertex].role == Role::reduce && graph.model().wiring().outputs(graph[vertex].node).size() == 2;
+}
+
 Blocks::Blocks(const Network& network, const BlockOptions& options) : network_(&network) {
   BlockTree tree{*this, options};
   const DataGraph& graph = network.graph();

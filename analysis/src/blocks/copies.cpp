@@ -1,5 +1,6 @@
 // What makes blocks copies of one another: each vertex has a twin with the same signature, fed in the same way.
 #include <algorithm>
+#include <bit>
 #include <onnxlens/wire/hash.hpp>
 #include <utility>
 
@@ -83,6 +84,13 @@ struct Colouring {
   }
 };
 
+std::uint64_t differing_axes(DimList a, DimList b) {
+  if (a.size() != b.size() || a.size() >= 64) return ~std::uint64_t{0};
+  std::uint64_t axes = 0;
+  for (std::size_t at = 0; at < a.size(); ++at) axes |= a[at] != b[at] ? std::uint64_t{1} << at : 0;
+  return axes;
+}
+
 }  // namespace
 
 BlockTree::Copies BlockTree::count_copies(std::span<const BlockId> list, std::size_t period) {
@@ -99,7 +107,7 @@ BlockTree::Copies BlockTree::count_copies(std::span<const BlockId> list, std::si
     if (copies.count == 1) links = colouring.links(first_stamp, stamp);
     if (copies.count > 1 && colouring.links(first_stamp, stamp) != links) break;
     copies.are_parallel = links == 0;
-    if (copies.count == 1) copies.share_sources = colouring.sources(stamp) == sources;
+    if (copies.are_parallel) copies.share_sources &= colouring.sources(stamp) == sources;
   }
   const auto is_outer_layer = [&](VertexId reader) {
     return blocks_.stamps_[reader] < first_stamp && exists(blocks_.block_of(reader)) &&
@@ -123,6 +131,41 @@ std::vector<std::pair<VertexId, VertexId>> Blocks::twins(BlockId repeat) const {
     if (first.empty()) first = colouring.vertices;
   }
   return pairs;
+}
+
+std::uint64_t Blocks::varying_axes(VertexId vertex) const {
+  if (varying_axes_.empty()) {
+    varying_axes_.resize(leaves_.size());
+    find_varying_axes(root_);
+  }
+  return varying_axes_[vertex];
+}
+
+void Blocks::find_varying_axes(BlockId id) const {
+  const Block& block = blocks_[id];
+  if (block.kind != BlockKind::repeat) {
+    for (const BlockId child : block.children) find_varying_axes(child);
+    return;
+  }
+  // Shapes are interned, so a sum of their places tells quickly that there is nothing to find.
+  const auto sum_of_shapes = [&](BlockId copy) {
+    std::uint64_t sum = 0;
+    for_each_vertex(copy, [&](VertexId vertex) {
+      sum += hash_mix(signatures_[vertex], std::bit_cast<std::uintptr_t>(network_->output(vertex).shape.data()));
+    });
+    return sum;
+  };
+  const std::uint64_t first = sum_of_shapes(block.children[0]);
+  const auto differs = [&](BlockId copy) { return sum_of_shapes(copy) != first; };
+  // An outer repeat may have left its findings on the later copies of this one.
+  bool has_findings = false;
+  for_each_vertex(id, [&](VertexId vertex) { has_findings |= varying_axes_[vertex] != 0; });
+  if (has_findings || std::ranges::any_of(block.children, differs)) {
+    for (const auto& [vertex, twin] : twins(id))
+      varying_axes_[twin] |=
+          varying_axes_[vertex] | differing_axes(network_->output(vertex).shape, network_->output(twin).shape);
+  }
+  find_varying_axes(block.children[0]);
 }
 
 }  // namespace onnxlens::analysis

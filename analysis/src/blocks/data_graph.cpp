@@ -66,15 +66,6 @@ class DataGraph::Builder {
     if (carried_[value]) awaited_.push_back({graph_.vertices_.next_id(), value});
   }
 
-  /// A table of learned positions is looked up by shape alone, yet it is part of the model's figure.
-  [[nodiscard]] bool looks_up_positions(NodeId node) const {
-    if (roles_[node] != Role::gather) return false;
-    const TensorId table = stored_origin(model_, roles_, wiring_.input(node, 0));
-    if (!exists(table) || flow_[wiring_.input(node, 1)] != Carries::shape) return false;
-    const schema::Tensor tensor = model_.tensor(table);
-    return tensor.dims.size() == 2 && schema::traits(tensor.type).bits <= 32;
-  }
-
   [[nodiscard]] bool makes_data(NodeId node) const {
     return std::ranges::any_of(wiring_.outputs(node), [&](ValueId value) { return flow_.is_data(value); });
   }
@@ -83,7 +74,7 @@ class DataGraph::Builder {
   /// data, what computes it is shown too, or the picture would say nothing about it.
   void choose_nodes(GraphId graph) {
     for (const NodeId node : wiring_.order(graph)) {
-      const bool becomes_data = flow_.update(node) == Carries::shape && looks_up_positions(node);
+      const bool becomes_data = flow_.update(node) == Carries::shape && looks_up_positions(model_, roles_, flow_, node);
       shown_[node] = keep_ == Keep::everything || (wiring_.outputs(graph).empty() && makes_data(node));
       for (const ValueId value : wiring_.outputs(node)) {
         if (!exists(value)) continue;
@@ -118,7 +109,7 @@ class DataGraph::Builder {
     const std::size_t first_awaited = awaited_.size();
     choose_nodes(graph);
     for (const NodeId node : wiring_.order(graph)) {
-      if (shown_[node] && !fold_mark(node, scope)) add_node(node, scope);
+      if (shown_[node] && !fold_mark(node, scope) && !fold_lone_join(node)) add_node(node, scope);
     }
     resolve_awaited(scope, links, first_awaited);
   }
@@ -158,6 +149,25 @@ class DataGraph::Builder {
             ? !wiring_.value(output).is_output && std::ranges::all_of(wiring_.consumers(output), undoes)
             : source.value != input && exists(before) && roles_[before] == Role::quantize;
     if (!is_paired && roles_[node] != Role::fake_quantize) return false;
+    graph_.marks_.push_back({source.source, node});
+    sources_[output] = source;
+    return true;
+  }
+
+  /// Joining an input with nothing, as with an empty cache, does nothing. An exporter may leave that in one
+  /// layer alone, which would then be no copy of the others. So it goes to the input.
+  bool fold_lone_join(NodeId node) {
+    const ValueId input = wiring_.input(node, 0);
+    if (keep_ != Keep::data || roles_[node] != Role::concat || wiring_.inputs(node).size() != 1 || !exists(input) ||
+        model_.graph_of(node) != main_graph || wiring_.outputs(node).size() != 1) {
+      return false;
+    }
+    const Use source = sources_[input];
+    const ValueId output = wiring_.output(node);
+    if (!exists(source.source) || graph_[source.source].kind != VertexKind::input || !exists(output) ||
+        wiring_.value(output).is_output) {
+      return false;
+    }
     graph_.marks_.push_back({source.source, node});
     sources_[output] = source;
     return true;

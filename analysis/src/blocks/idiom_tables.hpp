@@ -5,8 +5,47 @@
 #include <onnxlens/analysis/blocks.hpp>
 #include <string_view>
 
-// To teach onnxlens an idiom, add a row here, and its name to `Idiom` and to block_names.cpp.
+// To teach onnxlens an idiom, add it to `Idiom`, and give it a name and a formula or sequence here.
 namespace onnxlens::analysis::blocks {
+
+/// A block without a name is named by its module or its operators.
+constexpr std::string_view idiom_name(Idiom idiom) {
+  switch (idiom) {
+    case Idiom::linear: return "Linear";
+    case Idiom::embedding: return "Embedding";
+    case Idiom::layer_norm: return "LayerNorm";
+    case Idiom::rms_norm: return "RMSNorm";
+    case Idiom::group_norm: return "GroupNorm";
+    case Idiom::adaptive_norm: return "Adaptive LayerNorm";
+    case Idiom::normalize: return "Normalise";
+    case Idiom::affine: return "Scale and shift";
+    case Idiom::gelu: return "GELU";
+    case Idiom::silu: return "SiLU";
+    case Idiom::hard_swish: return "Hard swish";
+    case Idiom::mish: return "Mish";
+    case Idiom::rotary: return "Rotary embedding";
+    case Idiom::dot_product_attention: return "Dot-product attention";
+    case Idiom::gate: return "Gate";
+    case Idiom::attention: return "Attention";
+    case Idiom::mlp: return "MLP";
+    case Idiom::gated_mlp: return "Gated MLP";
+    case Idiom::mixture_of_experts: return "Mixture of experts";
+    case Idiom::squeeze_excitation: return "Squeeze-excitation";
+    case Idiom::residual: return "Residual block";
+    case Idiom::transformer_layer: return "Transformer layer";
+    case Idiom::conformer_layer: return "Conformer layer";
+    case Idiom::stem: return "Stem";
+    case Idiom::attention_mask: return "Attention mask";
+    case Idiom::rotary_table: return "Rotary table";
+    case Idiom::pre_processing: return "Pre-processing";
+    case Idiom::post_processing: return "Post-processing";
+    case Idiom::head: return "Head";
+    case Idiom::none:
+    case Idiom::branches:
+    case Idiom::stage: break;
+  }
+  return {};
+}
 
 /// Operators that become one fused block. pattern.hpp explains the notation. The first match wins.
 struct Formula {
@@ -16,6 +55,10 @@ struct Formula {
 };
 
 inline constexpr std::array formulas{
+    // The first has a step of its own that turns the mask into numbers.
+    Formula{Idiom::dot_product_attention, Role::attention,
+            "matmul(~(where(test(s:softmax(add(~matmul(q, k), where(m, _, _)))), *, s) |"
+            "         softmax(add(~matmul(q, k), where(m, _, _)))), v)"},
     Formula{Idiom::dot_product_attention, Role::attention,
             "matmul(~(where(test(s:softmax(~matmul(q, k))), *, s) | softmax(~matmul(q, k))), v)"},
     Formula{
@@ -35,6 +78,8 @@ inline constexpr std::array formulas{
     Formula{Idiom::group_norm, Role::group_norm,
             "add(mul(reshape(layernorm(reshape(x)) | groupnorm(reshape(x))), _), _)"},
     Formula{Idiom::layer_norm, Role::layer_norm, "add(mul(layernorm(x), _), _)"},
+    Formula{Idiom::adaptive_norm, Role::layer_norm, "add(mul(layernorm(x), ~add(s, 1)), t)"},
+    Formula{Idiom::normalize, Role::other_norm, "div(x, ~reduce(x | pow(x, 2) | mul(x, x)))"},
     Formula{Idiom::gelu, Role::gelu,
             "mul(mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)), 1), x), 0.5) |"
             "mul(mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)), 1), 0.5), x) |"
@@ -51,6 +96,8 @@ inline constexpr std::array formulas{
             "div(mul(clip(add(x, 3)), x), 6) | mul(mul(clip(add(x, 3)), x), 0.16667)"},
     // The second form rescales the product of quantized numbers.
     Formula{Idiom::linear, Role::matrix_product, "add?(matmul(x, _) | matmul(_, x) | mul(matmul(x, _), mul(s, _)), _)"},
+    // An expert's weights are picked for each token.
+    Formula{Idiom::none, Role::matrix_product, "matmul(~gather(_, i), x) | matmul(x, ~gather(_, i))"},
     Formula{Idiom::none, Role::convolution, "add(conv(x, _), _) | add?(mul(conv(x, _), mul(s, _)), _)"},
     Formula{Idiom::none, Role::transposed_convolution, "add(deconv(x, _), _)"},
     Formula{Idiom::affine, Role::other_norm, "add(mul(x, _), _)"},
@@ -64,6 +111,8 @@ enum class Part : std::uint8_t {
   norm,
   activation,
   gate,
+  experts,
+  reduction,
   attention,
   projected_attention,
   residual,
@@ -85,6 +134,10 @@ struct Sequence {
 };
 
 inline constexpr std::array sequences{
+    Sequence{
+        Idiom::conformer_layer,
+        BlockKind::group,
+        {{{Part::mlp_residual}, {Part::attention_residual}, {Part::residual}, {Part::mlp_residual}, {Part::norm}}}},
     Sequence{Idiom::transformer_layer,
              BlockKind::group,
              {{{Part::attention_residual},
@@ -101,7 +154,9 @@ inline constexpr std::array sequences{
     Sequence{Idiom::attention, BlockKind::group, {{{Part::linear}, {Part::attention}, maybe(Part::linear)}}},
     Sequence{Idiom::attention, BlockKind::group, {{{Part::attention}, {Part::linear}}}},
     Sequence{Idiom::gated_mlp, BlockKind::group, {{maybe(Part::linear), {Part::gate}, {Part::linear}}}},
-    Sequence{Idiom::mlp, BlockKind::group, {{{Part::linear}, {Part::activation}, {Part::linear}}}},
+    Sequence{Idiom::mixture_of_experts, BlockKind::group, {{{Part::experts}, {Part::reduction}}}},
+    Sequence{
+        Idiom::mlp, BlockKind::group, {{{Part::linear}, maybe(Part::convolution), {Part::activation}, {Part::linear}}}},
     Sequence{Idiom::none, BlockKind::fused, {{{Part::convolution}, maybe(Part::norm), maybe(Part::activation)}}},
     Sequence{Idiom::none, BlockKind::fused, {{{Part::linear}, maybe(Part::norm), {Part::activation}}}},
     Sequence{Idiom::none, BlockKind::fused, {{{Part::norm}, {Part::activation}}}},

@@ -33,6 +33,7 @@ bool is_linear(const Block& block) {
 
 Part part_of_group(const Blocks& blocks, const Block& block) {
   if (block.idiom == Idiom::gate) return Part::gate;
+  if (block.idiom == Idiom::mixture_of_experts) return Part::experts;
   if (block.idiom == Idiom::none && block.kind == BlockKind::group &&
       blocks[block.children.back()].role == Role::attention && is_one_box(blocks[block.children.back()])) {
     // With just the keys and values inside, the query's projection comes before.
@@ -43,7 +44,8 @@ Part part_of_group(const Blocks& blocks, const Block& block) {
   if (has_child(blocks, block, [](const Block& child) { return child.idiom == Idiom::attention; }))
     return Part::attention_residual;
   const auto is_mlp = [](const Block& child) {
-    return child.idiom == Idiom::mlp || child.idiom == Idiom::gated_mlp || child.role == Role::experts;
+    return child.idiom == Idiom::mlp || child.idiom == Idiom::gated_mlp || child.idiom == Idiom::mixture_of_experts ||
+           child.role == Role::experts;
   };
   return has_child(blocks, block, is_mlp) ? Part::mlp_residual : Part::residual;
 }
@@ -52,6 +54,7 @@ Part part_of(const Blocks& blocks, BlockId id) {
   const Block& block = blocks[id];
   if (!is_one_box(block)) return part_of_group(blocks, block);
   if (block.idiom == Idiom::linear) return Part::linear;
+  if (block.role == Role::reduce) return Part::reduction;
   if (block.role == Role::attention)
     return block.work.parameters > 0 && block.kind == BlockKind::op ? Part::projected_attention : Part::attention;
   switch (family_of(block.role)) {
@@ -168,7 +171,28 @@ Idiom product_idiom(const Blocks& blocks, const Region& region) {
   return gates && region.branches.size() + (region.has_shortcut ? 1 : 0) == 2 ? Idiom::gate : Idiom::none;
 }
 
+/// Whether it picks the best few of a linear layer's scores, as the router of a mixture of experts does.
+bool routes(const Blocks& blocks, BlockId id) {
+  const DataGraph& graph = blocks.network().graph();
+  VertexId vertex = blocks[id].lead;
+  if (!is_one_box(blocks[id]) || !picks_best(graph, vertex)) return false;
+  for (int step = 0; step < 8 && graph.uses(vertex).size() == 1; ++step) {
+    vertex = graph.uses(vertex)[0].source;
+    if (graph[vertex].role == Role::matrix_product) return true;
+    if (family_of(graph[vertex].role) == Family::pooling) break;
+  }
+  return false;
+}
+
 }  // namespace
+
+std::size_t attention_layer_length(const Blocks& blocks, std::span<const BlockId> chain) {
+  std::size_t length = 0;
+  for (const Sequence& sequence : sequences) {
+    if (is_attention_layer(sequence.idiom)) length = std::max(length, match_length(blocks, sequence, chain));
+  }
+  return length;
+}
 
 IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree) {
   const DataGraph& graph = tree.graph();
@@ -181,7 +205,7 @@ IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree) {
     const auto last = to_id<VertexId>(count - 1);
     for (std::size_t row = 0; row < formulas.size() && free[last]; ++row) {
       if (!patterns[row].can_end_at(graph[last].role)) continue;
-      const std::vector<VertexId> members = patterns[row].match(graph, last, free);
+      const auto [members, is_unconfirmed] = patterns[row].match(tree.network(), last, free);
       if (members.empty()) continue;
       BlockId block = fused[last];
       if (members.size() > 1) {
@@ -191,6 +215,8 @@ IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree) {
       }
       tree[block].idiom = formulas[row].idiom;
       tree[block].role = formulas[row].role;
+      tree[block].is_unconfirmed = is_unconfirmed;
+      tree[block].attends = formulas[row].role == Role::attention;
       for (const VertexId member : members) {
         fused[member] = block;
         free[member] = false;
@@ -221,6 +247,10 @@ Idiom region_idiom(const Blocks& blocks, const Region& region) {
     most = std::max(most, layers_in(blocks, branch));
     total += layers_in(blocks, branch);
   }
+  const auto has_router = [&](const BlockList& branch) {
+    return std::ranges::any_of(branch, [&](BlockId id) { return routes(blocks, id); });
+  };
+  if (total >= 3 && std::ranges::any_of(region.branches, has_router)) return Idiom::mixture_of_experts;
   if (join.role == Role::add || join.role == Role::skip_norm) {
     // A shortcut that changes the size is one projection, beside a deeper branch.
     const bool is_projected =

@@ -13,6 +13,9 @@ IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree);
 /// Groups the idioms in a chain, where each block feeds just the next, and tucks its plumbing away.
 BlockList tidy_chain(BlockTree& tree, std::span<const BlockId> chain);
 
+/// How many blocks at the start of a chain make one layer with an attention; 0 if they do not.
+std::size_t attention_layer_length(const Blocks& blocks, std::span<const BlockId> chain);
+
 /// Ways from one tensor that meet again at `join`.
 struct Region {
   std::span<const BlockList> branches;  ///< Chains.

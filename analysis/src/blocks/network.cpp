@@ -17,18 +17,6 @@ double parameters_read(const Network& network, VertexId vertex) {
   return parameters;
 }
 
-/// A position table is looked up without data, so the count gives it to a later vertex. This takes it back.
-void claim_table(const Network& network, VertexId lookup, IdVector<VertexId, Work>& work) {
-  const DataGraph& graph = network.graph();
-  const auto size = static_cast<double>(network.input(lookup, 0).shape.product().constant_or(0));
-  VertexId owner = lookup;
-  for (int step = 0; step < 8 && work[owner].parameters < size && !graph.readers(owner).empty(); ++step)
-    owner = graph.readers(owner)[0];
-  if (work[owner].parameters < size || family_of(graph[owner].role) != Family::arithmetic) return;
-  work[owner].parameters -= size;
-  work[lookup].parameters += size;
-}
-
 }  // namespace
 
 Network::Network(schema::Model model, Shapes shapes, DataGraph::Keep keep)
@@ -54,10 +42,6 @@ Network::Network(schema::Model model, Shapes shapes, DataGraph::Keep keep)
     work_[id] = {static_cast<double>(cost.parameters), static_cast<double>(cost.macs)};
     if (!exists(model_.graph(graph_.scope(vertex.scope).graph).function)) continue;
     work_[id] = {parameters_read(*this, id), static_cast<double>(costs.macs_in(scopes_[vertex.scope], vertex.node))};
-  }
-  for (const VertexId id : graph_.vertices()) {
-    if (keep == DataGraph::Keep::data && graph_[id].role == Role::gather && graph_.uses(id).empty())
-      claim_table(*this, id, work_);
   }
 }
 

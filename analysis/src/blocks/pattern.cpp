@@ -11,7 +11,7 @@
 namespace onnxlens::analysis::blocks {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Role>, 27> role_words{{
+constexpr std::array<std::pair<std::string_view, Role>, 29> role_words{{
     {"add", Role::add},
     {"sub", Role::subtract},
     {"mul", Role::multiply},
@@ -28,6 +28,8 @@ constexpr std::array<std::pair<std::string_view, Role>, 27> role_words{{
     {"softplus", Role::softplus},
     {"softmax", Role::softmax},
     {"mean", Role::mean},
+    {"reduce", Role::reduce},
+    {"gather", Role::gather},
     {"layernorm", Role::layer_norm},
     {"groupnorm", Role::group_norm},
     {"reshape", Role::reshape},
@@ -101,23 +103,27 @@ class Pattern::Matcher {
     bool operator==(const Operand&) const = default;
   };
 
-  Matcher(const DataGraph& graph, VertexId last, const IdVector<VertexId, bool>& free)
-      : graph_(graph), free_(free), last_(last) {}
+  Matcher(const Network& network, VertexId last, const IdVector<VertexId, bool>& free)
+      : network_(network), graph_(network.graph()), free_(free), last_(last) {}
 
   /// A failed attempt leaves no trace. The steps of one match are bounded.
   template <class Attempt>
   bool undone_unless(Attempt succeeds) {
     const std::size_t members = members_.size();
     const std::size_t letters = letters_.size();
+    const bool was_unconfirmed = is_unconfirmed_;
     if (++steps_ < 2000 && succeeds()) return true;
     members_.resize(members);
     letters_.resize(letters);
+    is_unconfirmed_ = was_unconfirmed;
     return false;
   }
 
   bool match(const Term& term, Operand operand) {
     return undone_unless([&] { return attempt(term, operand); });
   }
+
+  [[nodiscard]] bool is_unconfirmed() const { return is_unconfirmed_; }
 
   std::vector<VertexId> closed_members() {
     std::vector<VertexId> members(members_.begin(), members_.end());
@@ -168,14 +174,16 @@ class Pattern::Matcher {
     return false;
   }
 
-  /// As near as float16 gets. A number in an external file is not read, and the operators around it decide.
-  [[nodiscard]] bool is_near(ValueId value, double wanted) const {
-    if (const TensorId id = stored_origin(graph_.model(), graph_.roles(), value); exists(id)) {
-      const schema::Tensor tensor = graph_.model().tensor(id);
-      if (tensor.storage == schema::Storage::external) return tensor.elements() == 1;
-    }
-    const std::optional<double> number = scalar_constant(graph_.model(), graph_.roles(), value);
-    return number && std::abs(*number - wanted) <= 2e-3 * wanted;
+  /// As near as float16 gets. A number in an external file is known only if shape inference has read it.
+  bool is_near(ValueId value, double wanted) {
+    std::optional<double> number = scalar_constant(graph_.model(), graph_.roles(), value);
+    if (const DimList known = network_.fact(last_, value).value; !number && known.size() == 1) number = known[0].real();
+    if (number) return std::abs(*number - wanted) <= 2e-3 * wanted;
+    const TensorId id = stored_origin(graph_.model(), graph_.roles(), value);
+    if (!exists(id)) return false;
+    const schema::Tensor tensor = graph_.model().tensor(id);
+    is_unconfirmed_ = true;
+    return tensor.storage == schema::Storage::external && tensor.elements() == 1;
   }
 
   bool bind(char letter, Operand operand) {
@@ -228,12 +236,14 @@ class Pattern::Matcher {
            });
   }
 
+  const Network& network_;
   const DataGraph& graph_;
   const IdVector<VertexId, bool>& free_;
   VertexId last_;
   SmallVector<VertexId, 32> members_;
   SmallVector<Letter, 8> letters_;
   int steps_ = 0;
+  bool is_unconfirmed_ = false;
 };
 
 Pattern::Pattern(std::string_view formula) : root_(Parser{formula}.either()), ends_(256) { note_ends(root_); }
@@ -245,11 +255,10 @@ void Pattern::note_ends(const Term& term) {
   for (const Term& each : term.terms) note_ends(each);
 }
 
-std::vector<VertexId> Pattern::match(const DataGraph& graph, VertexId last,
-                                     const IdVector<VertexId, bool>& free) const {
-  Matcher matcher{graph, last, free};
-  return matcher.match(root_, {last, graph.model().wiring().output(graph[last].node)}) ? matcher.closed_members()
-                                                                                       : std::vector<VertexId>{};
+Pattern::Match Pattern::match(const Network& network, VertexId last, const IdVector<VertexId, bool>& free) const {
+  Matcher matcher{network, last, free};
+  if (!matcher.match(root_, {last, network.model().wiring().output(network.graph()[last].node)})) return {};
+  return {matcher.closed_members(), matcher.is_unconfirmed()};
 }
 
 }  // namespace onnxlens::analysis::blocks

@@ -25,10 +25,13 @@ class Pattern {
   /// Whether a match can end at an operator of this role.
   [[nodiscard]] bool can_end_at(Role role) const { return ends_[static_cast<std::size_t>(role)]; }
 
-  /// The vertices of a match that ends at `last`, ascending; empty if there is none. Only vertices
-  /// that are `free` are taken, and nothing outside the match may read its inner values.
-  [[nodiscard]] std::vector<VertexId> match(const DataGraph& graph, VertexId last,
-                                            const IdVector<VertexId, bool>& free) const;
+  struct Match {
+    std::vector<VertexId> members{};  ///< Ascending. Empty if there is no match.
+    bool is_unconfirmed = false;      ///< One of its constants is in an external file, and was not read.
+  };
+  /// A match that ends at `last`. Only vertices that are `free` are taken, and nothing outside the match
+  /// may read its inner values.
+  [[nodiscard]] Match match(const Network& network, VertexId last, const IdVector<VertexId, bool>& free) const;
 
  private:
   class Parser;

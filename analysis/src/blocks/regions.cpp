@@ -112,14 +112,26 @@ class RegionFinder {
     return {std::move(blocks), std::move(edges)};
   }
 
+  /// A cast on the shortcut is not worth a box, and goes to the sum.
+  BlockId with_shortcut(std::vector<BlockList>& chains, BlockId sum) {
+    const auto shortcut = std::ranges::find_if(chains, [&](const BlockList& chain) {
+      return chain.size() == 1 && tree_[chain[0]].is_plumbing && tree_[chain[0]].role == Role::cast;
+    });
+    if (chains.size() != 2 || shortcut == chains.end()) return sum;
+    const BlockId cast = shortcut->front();
+    chains.erase(shortcut);
+    return tree_.add(BlockKind::fused, Idiom::none, {cast, sum});
+  }
+
   BlockId make_region(std::uint32_t entry, std::uint32_t join) {
     const bool is_tributary = reads_[entry] == 1;
     const bool has_shortcut = std::ranges::binary_search(units_.before[join], entry);
-    const BlockId last = units_.blocks[join];
-    const Structure inner = structure_of(tree_, inner_units(entry, join), depth_ + 1);
+    BlockId last = units_.blocks[join];
+    Structure inner = structure_of(tree_, inner_units(entry, join), depth_ + 1);
     const Idiom idiom = is_tributary
                             ? Idiom::none
                             : region_idiom(tree_.blocks(), {inner.chains, last, has_shortcut, inner.is_parallel});
+    if (idiom == Idiom::residual) last = with_shortcut(inner.chains, last);
     BlockList children = flattened(inner.chains);
     const bool only_moves = std::ranges::all_of(children, [&](BlockId id) { return tree_[id].is_plumbing; });
     children.push_back(last);
@@ -132,7 +144,7 @@ class RegionFinder {
     }
     const BlockId region = tree_.add(BlockKind::group, idiom, std::move(children));
     // A skip across a change of resolution is the outline of a U-Net or a pyramid, not a block in it.
-    const bool sprawls = tree_.enlarges(region) && (has_shortcut || !inner.is_parallel);
+    const bool sprawls = tree_[region].enlarges && (has_shortcut || !inner.is_parallel);
     const bool spans_much = idiom == Idiom::branches && has_shortcut && tree_[region].layers > 12;
     if (sprawls || spans_much || (idiom == Idiom::none && (is_tributary || !inner.is_parallel))) tree_.loosen(region);
     return region;
@@ -163,8 +175,7 @@ void fold_parallel(BlockTree& tree, const Units& units, const std::vector<std::v
     if (members.size() < 2) continue;
     BlockList all;
     for (const std::size_t at : members) all.insert(all.end(), lists[at].begin(), lists[at].end());
-    BlockList folded =
-        fold_repeats(tree, all, [](std::span<const BlockId> part) { return BlockList(part.begin(), part.end()); });
+    BlockList folded = fold_repeats(tree, all, keep_as_is);
     if (folded.size() > 1) continue;
     for (const std::size_t at : members) lists[at].clear();
     lists[members[0]] = std::move(folded);
@@ -181,8 +192,8 @@ Structure chains_of(BlockTree& tree, const Units& units) {
     BlockList list;
     list.reserve(chain.size());
     for (const std::uint32_t unit : chain) list.push_back(units.blocks[unit]);
-    structure.chains.push_back(
-        fold_repeats(tree, list, [&](std::span<const BlockId> part) { return tidy_chain(tree, part); }));
+    structure.chains.push_back(fold_repeats(
+        tree, list, [&](std::span<const BlockId> part, bool /*is_copy*/) { return tidy_chain(tree, part); }));
   }
   if (chains.size() > 1) fold_parallel(tree, units, chains, structure.chains);
   return structure;

@@ -1,7 +1,12 @@
 #include "repeats.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <tuple>
 #include <unordered_map>
+
+#include "idioms.hpp"
+#include "modules.hpp"
 
 namespace onnxlens::analysis::blocks {
 namespace {
@@ -14,6 +19,22 @@ struct Run {
   [[nodiscard]] std::size_t length() const { return period * count; }
   [[nodiscard]] std::size_t end() const { return start + length(); }
 };
+
+/// What the paths have in common, leaving out empty ones.
+std::string_view shared_module(std::span<const std::string_view> modules) {
+  std::optional<std::string_view> shared;
+  for (const std::string_view module : modules) {
+    if (!module.empty()) shared = shared ? common_module(*shared, module) : module;
+  }
+  return shared.value_or(std::string_view{});
+}
+
+/// Whether each half of these paths lies in a module of its own.
+bool halves_are_modules(std::span<const std::string_view> modules) {
+  const std::size_t half = modules.size() / 2;
+  return std::min(shared_module(modules.first(half)).size(), shared_module(modules.last(half)).size()) >
+         shared_module(modules).size();
+}
 
 /// Finds stretches in which a list of keys repeats itself.
 class RunFinder {
@@ -63,6 +84,7 @@ class RunFinder {
 
  private:
   static constexpr std::size_t most_tries = 24;
+  static constexpr std::size_t most_phases = 64;
 
   std::vector<Run> all_runs() {
     std::vector<Run> runs;
@@ -85,12 +107,33 @@ class RunFinder {
     return runs;
   }
 
-  /// Where the stretch leaves a choice, a copy starts with a layer, so that a norm or activation follows its own.
-  [[nodiscard]] Run best_phase(Run run, std::size_t end) const {
-    for (Run shifted = run; shifted.end() <= end; ++shifted.start) {
-      if (tree_.blocks()[list_[shifted.start]].layers > 0) return shifted;
+  /// Where a copy starts, in a stretch that ends at `end`. One that is a module of the exporter or a whole
+  /// transformer layer is best, even if that leaves a copy fewer. Otherwise it starts with a layer if there
+  /// is a choice, so that a norm or activation follows its own.
+  Run best_phase(const Run& run, std::size_t end) {
+    const std::size_t phases = std::min({run.period, end - run.start - 2 * run.period + 1, most_phases});
+    const std::vector<std::string_view> modules =
+        phases > 1 ? modules_in(run.start, 2 * run.period + phases - 1) : std::vector<std::string_view>{};
+    Run best = run;
+    std::tuple<bool, std::size_t, std::size_t, bool> best_merit{};
+    for (std::size_t shift = 0; shift < phases && phases > 1; ++shift) {
+      const Run shifted{run.start + shift, run.period, (end - run.start - shift) / run.period};
+      const std::span<const BlockId> copy = list_.subspan(shifted.start, run.period);
+      const std::tuple merit{!modules.empty() && halves_are_modules(std::span{modules}.subspan(shift, 2 * run.period)),
+                             attention_layer_length(tree_.blocks(), copy), shifted.count, tree_[copy[0]].layers > 0};
+      if (merit > best_merit) std::tie(best, best_merit) = std::pair{shifted, merit};
     }
-    return run;
+    return best;
+  }
+
+  /// Empty once the budget is spent. Plumbing has none, since it goes with either neighbour.
+  std::vector<std::string_view> modules_in(std::size_t start, std::size_t count) {
+    std::vector<std::string_view> modules;
+    for (const BlockId id : list_.subspan(start, count)) {
+      if (!tree_.spend(2 + tree_[id].operators / 4)) return {};
+      modules.push_back(tree_[id].is_plumbing ? std::string_view{} : tree_.blocks().module(id));
+    }
+    return modules;
   }
 
   BlockTree& tree_;
@@ -112,9 +155,10 @@ BlockList fold_runs(BlockTree& tree, std::span<const BlockId> list, std::span<co
   BlockList folded;
   std::size_t done_to = 0;
   const auto pass_until = [&](std::size_t end) {
-    const BlockList between = tidy(list.subspan(done_to, end - done_to));
+    const BlockList between = tidy(list.subspan(done_to, end - done_to), false);
     folded.insert(folded.end(), between.begin(), between.end());
   };
+  const Tidy as_copy = [&](std::span<const BlockId> part, bool /*is_copy*/) { return tidy(part, true); };
   for (const Run& run : runs) {
     pass_until(run.start);
     BlockList copies;
@@ -122,7 +166,7 @@ BlockList fold_runs(BlockTree& tree, std::span<const BlockId> list, std::span<co
     for (std::size_t at = run.start; at < run.end(); at += run.period) {
       const std::span<const BlockId> copy = list.subspan(at, run.period);
       // Inside a copy there may be copies again.
-      copies.push_back(tree.as_one(run.period < 4 ? tidy(copy) : fold_repeats(tree, copy, tidy)));
+      copies.push_back(tree.as_one(run.period < 4 ? tidy(copy, true) : fold_repeats(tree, copy, as_copy)));
     }
     folded.push_back(fold(std::move(copies)));
     done_to = run.end();
@@ -147,7 +191,7 @@ BlockId gather_similar(BlockTree& tree, std::span<const BlockId> members) {
 }  // namespace
 
 BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tidy& tidy) {
-  if (list.size() < 2) return tidy(list);
+  if (list.size() < 2) return tidy(list, false);
   std::vector<std::uint64_t> keys;
   keys.reserve(list.size());
   for (const BlockId id : list) keys.push_back(tree.hash(id));
@@ -159,7 +203,9 @@ BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tid
     const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);
     if (copies.are_parallel && !copies.share_sources) return run.count >= 8;
     const bool is_plain = copies.are_parallel ? layers >= 2 : layers >= 1 && !copies.is_tapped;
-    return run.count >= (is_plain ? 2 : 4);
+    // A norm, an activation and a convolution are several boxes, and twice that is the usual residual block.
+    const bool is_preactivated = layers == 1 && tree[list[run.start]].layers == 0;
+    return run.count >= (!is_plain ? 4 : is_preactivated ? 3 : 2);
   });
   return fold_runs(tree, list, runs, tidy, [&](BlockList copies) {
     const bool is_parallel = tree.count_copies(std::span{copies}.first(2), 1).are_parallel;
@@ -175,9 +221,8 @@ BlockList fold_similar(BlockTree& tree, std::span<const BlockId> list) {
   for (const BlockId id : list) keys.push_back(tree.has_repeat(id) ? to_index(id) : tree[id].likeness);
   const std::vector<Run> runs = RunFinder{tree, list, std::move(keys)}.find(
       [&](const Run& run) { return run.count >= (layers_per_copy(tree.blocks(), list, run) >= 2 ? 5 : 12); });
-  const Tidy keep = [](std::span<const BlockId> part) { return BlockList(part.begin(), part.end()); };
   // The first stands apart, so that a picture can show one and leave the rest closed.
-  return fold_runs(tree, list, runs, keep, [&](BlockList members) {
+  return fold_runs(tree, list, runs, keep_as_is, [&](BlockList members) {
     const BlockId rest = gather_similar(tree, std::span{members}.subspan(1));
     return tree.add(BlockKind::similar, Idiom::none, {members[0], rest});
   });

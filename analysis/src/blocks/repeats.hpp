@@ -8,7 +8,9 @@
 namespace onnxlens::analysis::blocks {
 
 /// What becomes of one copy, and of each stretch between repeats.
-using Tidy = std::function<BlockList(std::span<const BlockId>)>;
+using Tidy = std::function<BlockList(std::span<const BlockId>, bool is_copy)>;
+
+inline BlockList keep_as_is(std::span<const BlockId> part, bool /*is_copy*/) { return {part.begin(), part.end()}; }
 
 /// Folds copies that follow one another in a list, whose blocks each come after those that feed them.
 BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tidy& tidy);

@@ -1,5 +1,6 @@
 #include "signature.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <onnxlens/wire/hash.hpp>
 
@@ -27,12 +28,19 @@ std::uint64_t add_constants(std::uint64_t hash, DimList dims) {
   return hash;
 }
 
-/// Each copy of a layer picks its own part from an input that stacks all their caches.
-bool picks_from_input(const DataGraph& graph, VertexId vertex) {
+/// Each copy of a layer picks its own part from an input that stacks all their caches. Each expert picks
+/// the tokens that chose its number, and each step of an unrolled loop its own row.
+bool picks_own_part(const Network& network, VertexId vertex) {
+  constexpr std::ptrdiff_t many = 4;  // Three would be a query, a key and a value.
+  const DataGraph& graph = network.graph();
   const Use* const picked = graph.use_at(vertex, 0);
   const Role role = graph[vertex].role;
-  return (role == Role::gather || role == Role::slice) && picked != nullptr &&
-         graph[picked->source].kind == VertexKind::input;
+  if (picked == nullptr) return false;
+  if ((role == Role::gather || role == Role::slice) && graph[picked->source].kind == VertexKind::input) return true;
+  if ((role != Role::gather && role != Role::logic) || network.input(vertex, 1).integers().size() != 1) return false;
+  const std::span<const VertexId> readers = graph.readers(picked->source);
+  return std::ranges::count_if(readers.first(std::min<std::size_t>(readers.size(), 4 * many)),
+                               [&](VertexId reader) { return graph[reader].role == role; }) >= many;
 }
 
 }  // namespace
@@ -55,7 +63,7 @@ std::uint64_t signature_of(const Network& network, VertexId vertex) {
     if (!exists(inputs[port]) || graph.use_at(vertex, port) != nullptr) continue;
     const Fact& fact = network.fact(vertex, inputs[port]);
     hash = add_constants(hash_mix(hash_mix(hash, port), static_cast<std::uint64_t>(fact.type)), fact.shape);
-    if (fact.type == schema::ElementType::int64 && !picks_from_input(graph, vertex))
+    if (fact.type == schema::ElementType::int64 && !picks_own_part(network, vertex))
       hash = add_constants(hash, fact.integers());
   }
   return hash;

@@ -1,6 +1,7 @@
 #include "tree.hpp"
 
 #include <algorithm>
+#include <array>
 #include <onnxlens/analysis/flow.hpp>
 #include <onnxlens/wire/hash.hpp>
 
@@ -13,8 +14,9 @@ namespace {
 bool looks_up_table(const Network& network, VertexId vertex) {
   if (network.graph()[vertex].role != Role::gather || network.graph().use_at(vertex, 0) != nullptr) return false;
   const Fact& table = network.input(vertex, 0);
-  return table.shape.size() == 2 && table.shape.is_constant() && schema::traits(table.type).bits <= 32 &&
-         table.type != schema::ElementType::boolean;
+  // Rows of up to four numbers are points or boxes, such as a detector's anchors.
+  return table.shape.size() == 2 && table.shape.is_constant() && table.shape[1].constant_or(0) > 4 &&
+         schema::traits(table.type).bits <= 32 && table.type != schema::ElementType::boolean;
 }
 
 bool is_layer(Role role) { return Role::convolution <= role && role <= Role::classical && role != Role::rotary; }
@@ -27,6 +29,7 @@ bool only_moves(const Network& network, VertexId vertex) {
     const DimList factor = network.input(vertex, graph.uses(vertex)[0].port == 0 ? 1 : 0).shape;
     return factor.is_known() && factor.product() == Dim{1};
   }
+  if (role == Role::select) return true;  // It turns a mask into numbers, or blanks a part.
   return role != Role::scatter && (family_of(role) == Family::movement || family_of(role) == Family::quantization);
 }
 
@@ -60,6 +63,8 @@ void BlockTree::add_leaf(VertexId vertex, std::uint64_t distinction) {
       blocks_.blocks_.add({.idiom = is_table ? Idiom::embedding : Idiom::none,
                            .role = role,
                            .is_plumbing = !is_table && only_moves(network(), vertex),
+                           .enlarges = role == Role::resize || role == Role::transposed_convolution,
+                           .attends = role == Role::attention,
                            .lead = vertex,
                            .last = vertex,
                            .operators = 1,
@@ -68,7 +73,7 @@ void BlockTree::add_leaf(VertexId vertex, std::uint64_t distinction) {
                            .likeness = wire::hash_mix(
                                role == Role::other ? to_index(network().model().operator_id(graph()[vertex].node)) : 0,
                                static_cast<std::uint64_t>(role))});
-  notes_.push_back({.hash = signature, .enlarges = role == Role::resize || role == Role::transposed_convolution});
+  notes_.push_back({.hash = signature});
 }
 
 void BlockTree::count_in(BlockId parent, BlockId child) {
@@ -77,10 +82,11 @@ void BlockTree::count_in(BlockId parent, BlockId child) {
   whole.operators += part.operators;
   whole.layers += part.layers;
   whole.likeness += part.likeness;
+  whole.enlarges |= part.enlarges;
+  whole.attends |= part.attends;
   Notes& notes = notes_[parent];
   notes.hash += notes_[child].hash;
   notes.has_repeat |= notes_[child].has_repeat;
-  notes.enlarges |= notes_[child].enlarges;
   if (whole.kind == BlockKind::op) return;  // A holder's work includes what it holds.
   whole.work += part.work;
   whole.is_plumbing &= part.is_plumbing;
@@ -112,9 +118,9 @@ void BlockTree::fill(BlockId holder, BlockList inside) {
 void BlockTree::finish(BlockList top) {
   blocks_.root_ = top.empty() ? blocks_.blocks_.add({.kind = BlockKind::group})
                               : add(BlockKind::group, Idiom::none, std::move(top));
-  std::uint16_t stages = 0;
+  std::array<std::uint16_t, 2> stages{};
   blocks_.for_each_block(blocks_.root_, [&](BlockId id) {
-    if ((*this)[id].idiom == Idiom::stage) (*this)[id].number = ++stages;
+    if ((*this)[id].idiom == Idiom::stage) (*this)[id].number = ++stages[(*this)[id].enlarges ? 1 : 0];
     for (const BlockId child : (*this)[id].children) (*this)[child].parent = id;
   });
 }

@@ -39,7 +39,6 @@ class BlockTree {
   /// Equal for copies; cheap, but blind to wiring.
   [[nodiscard]] std::uint64_t hash(BlockId id) const { return notes_[id].hash; }
   [[nodiscard]] bool has_repeat(BlockId id) const { return notes_[id].has_repeat; }
-  [[nodiscard]] bool enlarges(BlockId id) const { return notes_[id].enlarges; }
 
   /// A loose group holds its children together only until repeats are found.
   [[nodiscard]] bool is_loose(BlockId id) const { return notes_[id].is_loose; }
@@ -65,7 +64,6 @@ class BlockTree {
   struct Notes {
     std::uint64_t hash = 0;
     bool has_repeat = false;
-    bool enlarges = false;  // It holds a resize or a transposed convolution.
     bool is_loose = false;
   };
 

@@ -80,8 +80,28 @@ class WeightOwners {
   /// Whether a node only prepares its inputs for a later one.
   [[nodiscard]] bool prepares(NodeId node) const {
     if (context_.flow.is_data(wiring_.output(node)) || family_of(context_.roles[node]) == Family::control) return false;
-    return !context_.options.hidden_owners ||
-           (context_.roles[node] != Role::gather && context_.rules[node].macs == nullptr);
+    if (!context_.options.hidden_owners) return !looks_up_positions(model_, context_.roles, context_.flow, node);
+    return context_.roles[node] != Role::gather && context_.rules[node].macs == nullptr;
+  }
+
+  /// An exporter writes a group norm as an instance norm with ones and zeros between two reshapes, and
+  /// then applies the real weights.
+  [[nodiscard]] bool only_standardises(NodeId node) const {
+    const auto step_on = [&](Role role) {
+      const ValueId output = wiring_.output(node);
+      if (!exists(output) || wiring_.consumers(output).size() != 1) return false;
+      node = wiring_.consumers(output)[0];
+      return context_.roles[node] == role;
+    };
+    return context_.roles[node] == Role::group_norm && step_on(Role::reshape) && step_on(Role::multiply) &&
+           !context_.flow.is_data(wiring_.input(node, 1));
+  }
+
+  /// Bit `i` is set if input `i` steers the node, but is no parameter of the model.
+  [[nodiscard]] std::uint32_t settings_of(NodeId node, bool passes_on) const {
+    if (joins_scales(node)) return ~0U;
+    if (passes_on && dequantizes(node)) return 0b10U;
+    return only_standardises(node) ? 0b110U : context_.rules[node].scales;
   }
 
   /// Dynamic quantization multiplies the scale of a weight with the one that it finds for the data.
@@ -118,9 +138,7 @@ class WeightOwners {
     const FunctionId function = model_.op(node).function;
     const std::span<const ValueId> inner =
         exists(function) ? wiring_.inputs(model_.function(function).body) : std::span<const ValueId>{};
-    const std::uint32_t scales = joins_scales(node)               ? ~0U
-                                 : passes_on && dequantizes(node) ? 0b10U
-                                                                  : context_.rules[node].scales;
+    const std::uint32_t settings = settings_of(node, passes_on);
     const std::span<const ValueId> inputs = wiring_.inputs(node);
     for (std::size_t at = 0; at < inputs.size(); ++at) {
       if (!exists(inputs[at])) continue;
@@ -131,7 +149,7 @@ class WeightOwners {
         use = uses_[inner[at]];
         use.owner = node;
       }
-      if (at < 32 && (scales >> at & 1) != 0) use.as_parameter = false;
+      if (at < 32 && (settings >> at & 1) != 0) use.as_parameter = false;
       uses_[inputs[at]].add(use);
     }
   }

@@ -7,6 +7,7 @@
 #include <onnxlens/export/text.hpp>
 
 #include "captions.hpp"
+#include "outline_shape.hpp"
 
 namespace onnxlens::exporter::drawing {
 namespace {
@@ -39,7 +40,10 @@ Family block_family(const Block& block) {
     return Family::other;
 
   if (block.idiom == Idiom::embedding || (block.role == Role::gather && block.layers > 0)) return Family::embedding;
-  if (block.idiom == Idiom::attention || block.idiom == Idiom::transformer_layer) return Family::attention;
+  if (block.idiom == Idiom::attention || is_attention_layer(block.idiom) ||
+      (block.attends && block.role == Role::matrix_product)) {
+    return Family::attention;
+  }
   if (block.idiom == Idiom::squeeze_excitation) return Family::pooling;
   return family_of(block.role);
 }
@@ -63,6 +67,8 @@ std::string window_text(const Network& network, VertexId vertex) {
     const auto [least, most] = std::ranges::minmax(window.strides);
     if (most != 1) append(text, " /", least == most ? concat(most) : sizes_text(window.strides));
   }
+  if (const auto most = std::ranges::max_element(window.dilations); most != window.dilations.end() && *most > 1)
+    append(text, " dilation ", *most);
   return text + (window.is_depthwise ? " depthwise" : "");
 }
 
@@ -80,7 +86,8 @@ std::string layer_detail(const Network& network, const Block& block) {
   if (family == Family::convolution)
     return phrases({window_text(network, block.lead), widths_of(network, block.lead, 1)});
   if (block.role == Role::pool) return window_text(network, block.lead);
-  if (block.role == Role::matrix_product && block.work.parameters > 0) return widths_of(network, block.lead, -1);
+  if (block.role == Role::matrix_product && block.work.parameters > 0 && network.graph().uses(block.lead).size() == 1)
+    return widths_of(network, block.lead, -1);
   if (block.role == Role::gather && family == Family::embedding) return shape_caption(network.input(block.lead, 0));
   if (block.role != Role::recurrent) return {};
   const std::vector<std::string> lines = operator_box(network, block.lead).lines;
@@ -97,6 +104,20 @@ std::string attention_text(const Blocks& blocks, const Block& block) {
     if (scores.size() == 4) heads = scores[1];
   }
   return phrases({heads.constant_or(0) > 1 ? concat(to_string(heads), " heads") : "", is_rotary ? "rotary" : ""});
+}
+
+/// "2 of 8 experts", by the router's choice of the best few.
+std::string experts_text(const Blocks& blocks, BlockId id) {
+  const Network& network = blocks.network();
+  std::string text;
+  if (blocks[id].idiom != Idiom::mixture_of_experts) return text;
+  blocks.for_each_vertex(id, [&](VertexId vertex) {
+    if (!text.empty() || !picks_best(network.graph(), vertex)) return;
+    const analysis::Dim all = network.input(vertex, 0).shape.at(-1);
+    const analysis::Dim chosen = network.output(vertex).shape.at(-1);
+    if (all.is_constant() && chosen.is_constant()) text = concat(to_string(chosen), " of ", to_string(all), " experts");
+  });
+  return text;
 }
 
 /// "3 residual blocks", if that is what a group is made of.
@@ -121,9 +142,10 @@ std::string contents_of(const Blocks& blocks, BlockId id) {
   if (block.kind == BlockKind::similar) return analysis::main_operators(blocks, id, 3);
   if (block.idiom == Idiom::squeeze_excitation) return {};
   if (block.idiom == Idiom::attention) return attention_text(blocks, block);
+  if (std::string experts = experts_text(blocks, id); !experts.empty()) return experts;
   if (std::string members = members_text(blocks, block); !members.empty()) return members;
   std::vector<std::string> kernels;
-  if (block.role == Role::convolution && block.layers <= 4 && block.idiom != Idiom::branches) {
+  if (block.role == Role::convolution && block.layers <= 4 && block.idiom != Idiom::branches && !block.enlarges) {
     blocks.for_each_vertex(id, [&](VertexId vertex) {
       if (blocks.network().graph()[vertex].role == Role::convolution)
         kernels.push_back(window_text(blocks.network(), vertex));
@@ -148,16 +170,10 @@ bool changes_shape(const Blocks& blocks, BlockId id) {
   return uses.empty() || !(network.fact(uses[0]).shape == network.output(blocks[id].last).shape);
 }
 
-/// A repeat states a shape only if all its copies give that.
+/// What holds for the block in each copy of the repeats around it.
 std::string output_shape(const Blocks& blocks, BlockId id) {
-  const auto shape_of = [&](BlockId each) { return blocks.network().output(blocks[each].last).shape; };
-  for (BlockId around = id; exists(around); around = blocks[around].parent) {
-    const std::vector<BlockId>& copies = blocks[around].children;
-    const bool varies =
-        blocks[around].kind == BlockKind::repeat && !(shape_of(copies.front()) == shape_of(copies.back()));
-    if (varies) return {};
-  }
-  return shape_caption(blocks.network().output(blocks.result(id)), 44);
+  const VertexId result = blocks.result(blocks[id].is_parallel ? one_copy(blocks, id) : id);
+  return outline_shape(blocks.network().output(result), blocks.varying_axes(result));
 }
 
 std::string block_tooltip(const Blocks& blocks, BlockId id) {
@@ -221,13 +237,21 @@ Box closed_box(const Blocks& blocks, BlockId id) {
     // These stand beside the figure, where room is short.
     if (label != analysis::main_operators(blocks, id, 2))
       add_line(shortened(analysis::main_operators(blocks, id, 2), 30));
-    if (display_width(shape) <= 36) add_line(shape);
+    if (display_width(shape) <= 28) add_line(shape);
     return box;
   }
-  const bool label_lists_contents = label == analysis::main_operators(blocks, id, 2);
-  add_line(phrases({module, label_lists_contents ? counted(block.operators, "operator")
-                                                 : shortened(contents_of(blocks, copy), 52)}));
-  add_line(phrases({shape, parameters_text(blocks, id)}));
+  const std::string contents = contents_of(blocks, copy);
+  const bool repeats_label =
+      label == analysis::main_operators(blocks, copy, 2) && contents == analysis::main_operators(blocks, copy, 3);
+  const std::string about =
+      phrases({module, repeats_label ? counted(block.operators, "operator") : shortened(contents, 52)});
+  const std::string parameters = parameters_text(blocks, id);
+  // The count goes beside the shape, unless that is long enough to make the box wide.
+  const bool is_long =
+      display_width(shape) > 24 && display_width(shape) + display_width(parameters) > display_width(about);
+  add_line(about);
+  add_line(phrases({shape, is_long ? "" : parameters}));
+  if (is_long) add_line(parameters);
   return box;
 }
 
@@ -245,7 +269,7 @@ std::optional<Box> open_frame(const Blocks& blocks, BlockId id) {
             .tooltip = block_tooltip(blocks, id)};
   if (block.kind == BlockKind::repeat) frame.repeat = static_cast<std::uint32_t>(block.children.size());
   const std::string line = phrases({block.kind == BlockKind::body ? "" : module_unless_label(blocks, id, frame.label),
-                                    block.is_parallel ? "side by side" : ""});
+                                    experts_text(blocks, id), block.is_parallel ? "side by side" : ""});
   if (!line.empty()) frame.lines.push_back(line);
   return frame;
 }

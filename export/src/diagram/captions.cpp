@@ -7,6 +7,8 @@
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "outline_shape.hpp"
+
 namespace onnxlens::exporter::drawing {
 namespace {
 
@@ -152,6 +154,8 @@ std::string shape_caption(const Fact& fact, std::size_t width) {
     std::string text = printable(to_string(analysis::DimList{dims}));
     if (display_width(text) <= width) return text;
     if (dims.size() > most_listed) return shortened(text, width);  // Each round writes them all again.
+    if (std::string rough = rough_shape(analysis::DimList{dims}); !rough.empty() && display_width(rough) <= width)
+      return rough;
     const auto longest = std::ranges::max_element(
         dims, {}, [](analysis::Dim dim) { return dim.is_symbolic() ? to_string(dim).size() : 0; });
     if (!longest->is_symbolic()) return shortened(text, width);

@@ -14,15 +14,15 @@
 namespace onnxlens::exporter::drawing {
 namespace {
 
+bool lies_in(const Diagram& diagram, BoxId box, BoxId frame) {
+  while (exists(box) && box != frame) box = diagram.boxes[box].parent;
+  return exists(box);
+}
+
 /// The outermost ×N frame that an edge enters, or none.
 BoxId entered_repeat(const Diagram& diagram, const Edge& edge) {
-  const auto holds_source = [&](BoxId frame) {
-    BoxId around = edge.from;
-    while (exists(around) && around != frame) around = diagram.boxes[around].parent;
-    return exists(around);
-  };
   BoxId entered = no<BoxId>;
-  for (BoxId frame = diagram.boxes[edge.to].parent; exists(frame) && !holds_source(frame);
+  for (BoxId frame = diagram.boxes[edge.to].parent; exists(frame) && !lies_in(diagram, edge.from, frame);
        frame = diagram.boxes[frame].parent) {
     if (diagram.boxes[frame].repeat > 1) entered = frame;
   }
@@ -86,7 +86,11 @@ void add_entry_dots(Diagram& diagram) {
   }
   for (const auto& [entry, edges] : entries) {
     if (edges.size() < 2) continue;
-    const BoxId dot = diagram.boxes.add({.kind = BoxKind::junction, .parent = entry.second});
+    BoxId frame = diagram.boxes[diagram.edges[edges[0]].to].parent;
+    for (const std::size_t at : edges) {
+      while (!lies_in(diagram, diagram.edges[at].to, frame)) frame = diagram.boxes[frame].parent;
+    }
+    const BoxId dot = diagram.boxes.add({.kind = BoxKind::junction, .parent = frame});
     Edge entering = diagram.edges[edges[0]];
     entering.to = dot;
     for (const std::size_t at : edges) {

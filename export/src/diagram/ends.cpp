@@ -59,6 +59,8 @@ class Ends {
     for (const End* end : group) names.push_back(name_of(*end));
     const std::vector<NameGroup> folds = fold_names(names);
     if (folds.size() > 1 && (folding != Folding::by_name || folds.size() > 4)) {
+      if (folds.size() == 2 && folds[0].pattern.size() + folds[1].pattern.size() <= 24)
+        return add_box(group, concat(folds[0].pattern, ", ", folds[1].pattern));
       return add_box(group,
                      concat(folds[0].pattern, " and ", with_commas(group.size() - folds[0].members.size()), " more"));
     }

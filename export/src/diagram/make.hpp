@@ -4,12 +4,13 @@
 #include <string>
 
 #include "overview.hpp"
+#include "subject.hpp"
 
 namespace onnxlens::exporter::drawing {
 
 /// The choices that an overview is drawn from.
 struct Outline {
-  Blocks blocks;
+  std::shared_ptr<const Blocks> blocks;
   BlockSet open;
   Folding folding;
   Towers towers;
@@ -17,6 +18,6 @@ struct Outline {
   std::uint64_t hash;  ///< As in `Diagram`.
 };
 
-Result<Outline> outline(const Network& network, const Selection& selection, const DiagramOptions& options);
+Result<Outline> outline(Subject& subject, const Selection& selection, const DiagramOptions& options);
 
 }  // namespace onnxlens::exporter::drawing

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <onnxlens/export/make_diagram.hpp>
 #include <onnxlens/export/text.hpp>
+#include <utility>
 
 #include "hash.hpp"
 #include "make.hpp"
@@ -36,12 +37,13 @@ std::string subtitle_of(const analysis::Network& network) {
 
 class DiagramMaker {
  public:
-  DiagramMaker(const Network& network, const Selection& selection, const DiagramOptions& options)
-      : network_(network),
+  DiagramMaker(Subject& subject, const Selection& selection, const DiagramOptions& options)
+      : subject_(subject),
+        network_(subject.network()),
         selection_(selection),
         options_(options),
-        title_(shortened(options.title.value_or(default_title(network.model())), 80)),
-        subtitle_(title_.empty() ? "" : subtitle_of(network)) {}
+        title_(shortened(options.title.value_or(default_title(network_.model())), 80)),
+        subtitle_(title_.empty() ? "" : subtitle_of(network_)) {}
 
   Result<Diagram> make() {
     const bool steers_blocks = options_.depth || !options_.expand.empty() || !options_.collapse.empty();
@@ -61,7 +63,7 @@ class DiagramMaker {
 
   Result<Outline> outline() {
     if (const Result<Diagram> drawn = overview(); !drawn) return drawn.error();
-    return Outline{*std::move(blocks_), std::move(open_), folding_, towers_, title_, hash_.value_or(0)};
+    return Outline{blocks_, std::move(open_), folding_, towers_, title_, hash_.value_or(0)};
   }
 
  private:
@@ -100,13 +102,18 @@ class DiagramMaker {
     return titled(draw_blocks(*blocks_, selection_, open, folding, towers));
   }
 
+  [[nodiscard]] std::shared_ptr<const Blocks> find_blocks_with(const analysis::BlockOptions& options) const {
+    return std::make_shared<const Blocks>(network_, options);
+  }
+
   Result<Diagram> overview() {
-    blocks_.emplace(network_, analysis::BlockOptions{selection_});
+    const bool is_whole = std::ranges::all_of(selection_, std::identity{});
+    blocks_ = is_whole ? subject_.blocks() : find_blocks_with({selection_});
     const Result<Steering> steering = Steering::resolve(*blocks_, options_);
     if (!steering) return steering.error();
     for (const Coarseness& step : steps) {
       if (&step != steps.data() || !steering->distinctions().empty())
-        blocks_.emplace(network_, analysis::BlockOptions{selection_, steering->distinctions(), step.most_children});
+        blocks_ = find_blocks_with({selection_, steering->distinctions(), step.most_children});
       const BlockSet open = steering->forced_open(*blocks_);
       if (options_.depth || !options_.reveal.empty()) return draw(open, step.folding);
       const Result<bool> fitted = fill_page(*blocks_, open, steering->forced_shut(*blocks_), step.folding);
@@ -121,20 +128,42 @@ class DiagramMaker {
     return std::ranges::count_if(best_.boxes, [](const Box& box) { return !box.tensors.empty(); });
   }
 
+  /// Whether the inside of an attention or an MLP is shown, which matters less than how the stacks stand.
+  [[nodiscard]] bool has_open_detail(const Choice& choice) const {
+    using analysis::Idiom;
+    return has_two_stacks(choice) && std::ranges::any_of(choice.wanted, [&](BlockId id) {
+             const Idiom idiom = (*blocks_)[id].idiom;
+             return idiom == Idiom::attention || idiom == Idiom::mlp || idiom == Idiom::gated_mlp;
+           });
+  }
+
+  [[nodiscard]] bool has_two_stacks(const Choice& choice) const {
+    return std::ranges::count_if(choice.all(),
+                                 [&](BlockId id) { return (*blocks_)[id].kind == analysis::BlockKind::repeat; }) >= 2;
+  }
+
   /// Shows less each time that the layout turns out larger than was guessed.
-  Result<bool> fill_page(const Blocks& blocks, const BlockSet& forced, const BlockSet& shut, Folding folding) {
+  Result<bool> fill_page(const Blocks& blocks, const BlockSet& forced, BlockSet shut, Folding folding) {
     ExtentGuesser guesser{blocks, options_.layout.direction};
     // Inputs, outputs, the title and the legend take the rest.
     const Extent most = limit();
     Extent room{most.length - 200, most.breadth - 100, most.boxes - 6};
     Choice choice = choose_open(blocks, guesser, room, forced, shut);
     Towers towers = Towers::side_by_side;
+    BlockId too_wide = no<BlockId>;
+    bool has_chosen_again = false;
     for (std::size_t turn = 1;; ++turn) {
       best_ = draw(choice.all(), folding, towers);
       const Result<Extent> real = measure(best_, options_.layout);
       if (!real) return real.error();
-      if (fits(*real, most)) return true;
-      if (real->breadth > most.breadth && towers == Towers::side_by_side) {
+      if (fits(*real, most)) {
+        if (!exists(too_wide) || std::exchange(has_chosen_again, true)) return true;
+        // Less wanted blocks were closed before the one that was too wide, and may have room now.
+        shut.insert(too_wide);
+        choice = choose_open(blocks, guesser, room, forced, shut);
+        continue;
+      }
+      if (real->breadth > most.breadth && towers == Towers::side_by_side && !has_open_detail(choice)) {
         towers = Towers::in_a_row;
       } else if (real->length <= most.length && folding != Folding::all &&
                  end_boxes() > (folding == Folding::by_name ? 10 : 20)) {
@@ -145,18 +174,21 @@ class DiagramMaker {
         room.length = guesser.guess(choice.all()).length - (real->length - most.length) - 10;
         choice = choose_open(blocks, guesser, room, forced, shut);
       } else {
-        choice.wanted.resize(choice.wanted.size() - std::min(choice.wanted.size(), 1 + turn * turn / 8));
+        const std::size_t kept = choice.wanted.size() - std::min(choice.wanted.size(), 1 + turn * turn / 8);
+        too_wide = real->breadth > most.breadth ? choice.wanted[kept] : no<BlockId>;
+        choice.wanted.resize(kept);
       }
     }
   }
 
+  Subject& subject_;
   const Network& network_;
   const Selection& selection_;
   const DiagramOptions& options_;
   std::string title_;
   std::string subtitle_;
   std::optional<std::uint64_t> hash_;
-  std::optional<Blocks> blocks_;
+  std::shared_ptr<const Blocks> blocks_;
   BlockSet open_;  // Of the last overview that was drawn.
   Folding folding_ = Folding::none;
   Towers towers_ = Towers::side_by_side;
@@ -165,19 +197,20 @@ class DiagramMaker {
 
 }  // namespace
 
-Result<Outline> drawing::outline(const Network& network, const Selection& selection, const DiagramOptions& options) {
-  return DiagramMaker{network, selection, options}.outline();
+Result<Outline> drawing::outline(Subject& subject, const Selection& selection, const DiagramOptions& options) {
+  return DiagramMaker{subject, selection, options}.outline();
 }
 
 Result<Diagram> make_diagram(const schema::Model& model, const analysis::Shapes& shapes,
                              const DiagramOptions& options) {
   using Keep = analysis::DataGraph::Keep;
   const Network network{model, shapes, options.detail == Detail::raw ? Keep::everything : Keep::data};
-  const Result<Selection> selection = select_vertices(network, options);
+  Subject subject{network};
+  const Result<Selection> selection = select_vertices(subject, options);
   if (!selection) return selection.error();
-  Result<Diagram> diagram = DiagramMaker{network, *selection, options}.make();
+  Result<Diagram> diagram = DiagramMaker{subject, *selection, options}.make();
   if (!diagram) return diagram;
-  if (const Status marked = highlight(*diagram, network, options.highlight); !marked) return marked.error();
+  if (const Status marked = highlight(*diagram, subject, options.highlight); !marked) return marked.error();
   return diagram;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <onnxlens/analysis/block_names.hpp>
 #include <unordered_map>
 
 #include "block_captions.hpp"
@@ -53,6 +54,7 @@ class Chooser {
     BlockId id;
     double copies = 1;  // By the repeats around it.
     int depth = 0;
+    bool says_little = false;
   };
 
   [[nodiscard]] const Block& copy_of(BlockId id) const {
@@ -62,9 +64,41 @@ class Chooser {
   /// Whether a block is what a paper would call the model's building block.
   [[nodiscard]] bool is_building_block(BlockId id) const {
     const Block& copy = copy_of(id);
-    const bool is_layer =
-        copy.idiom == Idiom::residual || copy.idiom == Idiom::branches || copy.idiom == Idiom::transformer_layer;
+    const bool is_layer = copy.idiom == Idiom::residual || copy.idiom == Idiom::branches ||
+                          is_attention_layer(copy.idiom) ||
+                          (blocks_[id].kind == BlockKind::repeat && copy.layers >= 4 && !is_tangle(copy));
     return copy.kind == BlockKind::group && (is_layer || blocks_[blocks_[id].parent].kind == BlockKind::similar);
+  }
+
+  /// Whether its inside has no figure: an unrolled recurrence, the routing of tokens to each expert, or
+  /// copies of a mesh that could only be cut into stretches.
+  [[nodiscard]] bool is_tangle(const Block& block) const {
+    if (block.idiom == Idiom::mixture_of_experts && block.operators > 40) return true;
+    const auto is_stretch = [&](BlockId id) {
+      return blocks_[id].kind == BlockKind::group && blocks_[id].idiom == Idiom::none &&
+             module_label(blocks_, id).empty();
+    };
+    const bool is_copy = exists(block.parent) && blocks_[block.parent].kind == BlockKind::repeat;
+    if (is_copy && block.idiom == Idiom::none && std::ranges::count_if(block.children, is_stretch) >= 4 &&
+        blocks_.edges_among(block.children).size() > block.children.size()) {
+      return true;
+    }
+    std::size_t clutter = 0;
+    for (const BlockId id : block.children) {
+      const Block& child = blocks_[id];
+      if (child.layers == 0 && child.idiom == Idiom::none && !child.is_auxiliary)
+        clutter += child.kind == BlockKind::group ? 3 : 1;
+    }
+    return block.idiom == Idiom::residual && clutter >= 12;
+  }
+
+  /// Whether it is "layers.0" beside "layers ×5", which would be much the same picture again.
+  [[nodiscard]] bool is_odd_copy(BlockId id) const {
+    if (blocks_[id].kind != BlockKind::group) return false;
+    return std::ranges::any_of(blocks_[blocks_[id].parent].children, [&](BlockId other) {
+      if (blocks_[other].kind != BlockKind::repeat || !copy_of(other).attends) return false;
+      return module_label(blocks_, id).starts_with(module_label(blocks_, other) + '.');
+    });
   }
 
   /// Marks the way down to one building block, of the kind that does the most work: the largest of its kind.
@@ -102,7 +136,8 @@ class Chooser {
         opened.copies * static_cast<double>(block.kind == BlockKind::repeat ? block.children.size() : 1);
     for (const BlockId child : shown_inside(blocks_, opened.id)) {
       const bool is_free = opens_with_parent(blocks_, child);
-      const Candidate candidate{child, copies, opened.depth + (is_free ? 0 : 1)};
+      const Candidate candidate{child, copies, opened.depth + (is_free ? 0 : 1),
+                                is_odd_copy(child) || is_tangle(copy_of(child))};
       if (is_free || open_.contains(child)) {
         offer_inside(candidate);
       } else if (!shown_inside(blocks_, child).empty() && !shut_.contains(child)) {
@@ -134,14 +169,14 @@ class Chooser {
         copy.kind == BlockKind::fused || (copy.kind == BlockKind::similar && copy.children.size() > 2);
     // Beside a block that the user has opened, its copies would only distract.
     if (asked_for_.contains(copy.likeness) || copy.is_auxiliary) return 0;
-    if (is_detail) return least_priority * share(candidate) / 2;
+    if (is_detail || candidate.says_little) return least_priority * share(candidate) / 2;
     const bool is_outline = candidate.depth <= 2 && blocks_[candidate.id].kind == BlockKind::group && copy.layers > 1 &&
                             (copy.idiom == Idiom::none || copy.idiom == Idiom::stage) &&
                             !is_building_block(candidate.id);
     if (is_outline)
       return (1 + share(candidate)) / candidate.depth / std::sqrt(static_cast<double>(copy.children.size()));
     const auto seen = times_shown_.find(copy.likeness);
-    if (copy.idiom == Idiom::transformer_layer && seen == times_shown_.end()) return 0.2 + share(candidate);
+    if (is_attention_layer(copy.idiom) && seen == times_shown_.end()) return 0.2 + share(candidate);
     const double novelty = seen == times_shown_.end() ? 1 : 0.1 / seen->second;
     const double size = static_cast<double>(shown_inside(blocks_, candidate.id).size());
     return share(candidate) * novelty * (copy.layers == 0 ? 0.02 : 1) * std::pow(0.6, candidate.depth) /

@@ -25,8 +25,8 @@ void take_insides(const DataGraph& graph, Selection& selection) {
   }
 }
 
-Result<Selection> select_block(const Network& network, std::string_view pattern) {
-  const analysis::Blocks blocks{network};
+Result<Selection> select_block(const analysis::Blocks& blocks, std::string_view pattern) {
+  const Network& network = blocks.network();
   // One module may lie in several blocks, and a call goes by its node's name.
   std::vector<analysis::BlockId> found = find_blocks(blocks, pattern);
   const auto is_same_module = [&](analysis::BlockId id) {
@@ -118,10 +118,11 @@ Result<Selection> select_between(const Network& network, const DiagramOptions& o
 
 }  // namespace
 
-Result<Selection> select_vertices(const Network& network, const DiagramOptions& options) {
+Result<Selection> select_vertices(Subject& subject, const DiagramOptions& options) {
+  const Network& network = subject.network();
   const DataGraph& graph = network.graph();
   std::vector<Result<Selection>> parts;
-  if (!options.focus.empty()) parts.push_back(select_block(network, options.focus));
+  if (!options.focus.empty()) parts.push_back(select_block(*subject.blocks(), options.focus));
   if (!options.around.empty()) parts.push_back(select_around(network, options.around, options.hops));
   if (!options.from.empty() || !options.to.empty()) parts.push_back(select_between(network, options));
   Selection selection(graph.vertices().size(), true);

@@ -103,10 +103,10 @@ BlockSet Steering::forced_shut(const Blocks& blocks) const {
   return shut;
 }
 
-Status highlight(Diagram& diagram, const Network& network, const std::vector<std::string>& patterns) {
+Status highlight(Diagram& diagram, Subject& subject, const std::vector<std::string>& patterns) {
   if (patterns.empty()) return done;
+  const Network& network = subject.network();
   const analysis::DataGraph& graph = network.graph();
-  const Blocks blocks{network};
   IdVector<NodeId, bool> nodes(network.model().nodes().size());
   std::unordered_set<std::string_view, wire::TextHash> tensors;
   const auto mark = [&](VertexId id) {
@@ -115,10 +115,11 @@ Status highlight(Diagram& diagram, const Network& network, const std::vector<std
   };
   for (const std::string& pattern : patterns) {
     const std::vector<VertexId> vertices = find_vertices(network, pattern);
-    const std::vector<BlockId> found = vertices.empty() ? find_blocks(blocks, pattern) : std::vector<BlockId>{};
+    const std::vector<BlockId> found =
+        vertices.empty() ? find_blocks(*subject.blocks(), pattern) : std::vector<BlockId>{};
     if (vertices.empty() && found.empty()) return names_nothing("--highlight", pattern);
     std::ranges::for_each(vertices, mark);
-    for (const BlockId id : found) blocks.for_each_vertex(id, mark);
+    for (const BlockId id : found) subject.blocks()->for_each_vertex(id, mark);
   }
   // A closed box lists a holder, but not what is inside it.
   IdVector<NodeId, bool> holders(nodes.size());

@@ -3,6 +3,7 @@
 #include <onnxlens/export/make_diagram.hpp>
 
 #include "overview.hpp"
+#include "subject.hpp"
 
 namespace onnxlens::exporter::drawing {
 
@@ -30,6 +31,6 @@ class Steering {
 };
 
 /// Marks the boxes that hold what the patterns name.
-Status highlight(Diagram& diagram, const Network& network, const std::vector<std::string>& patterns);
+Status highlight(Diagram& diagram, Subject& subject, const std::vector<std::string>& patterns);
 
 }  // namespace onnxlens::exporter::drawing

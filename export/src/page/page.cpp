@@ -17,14 +17,15 @@ namespace {
 
 constexpr std::array<std::string_view, 5> coloring_names{"kind", "parameters", "macs", "kind", "ms"};
 
-Status write_highlights(JsonWriter& json, const Parts& parts, const std::vector<std::string>& patterns) {
+Status write_highlights(JsonWriter& json, const Parts& parts, drawing::Subject& subject,
+                        const std::vector<std::string>& patterns) {
   Diagram operators;
   const Blocks& blocks = parts.blocks();
   for (std::size_t at = 0; !patterns.empty() && at < parts.ids().size(); ++at) {
     const Part& part = parts[parts.ids()[at]];
     operators.boxes.add({.nodes = part.inside.empty() ? blocks.nodes(part.block) : std::vector<NodeId>{}});
   }
-  const Status status = drawing::highlight(operators, blocks.network(), patterns);
+  const Status status = drawing::highlight(operators, subject, patterns);
   json.key("highlights").array([&] {
     for (const BoxId id : operators.boxes.ids()) {
       if (operators.boxes[id].highlighted) json.value(to_index(id));
@@ -61,10 +62,11 @@ struct PageData {
 Result<PageData> page_data(const analysis::Network& network, const PageOptions& options) {
   DiagramOptions start = options.diagram;
   if (start.detail != Detail::overview) start.depth = UINT32_MAX;
-  const Result<drawing::Selection> selection = drawing::select_vertices(network, start);
-  const Result<drawing::Outline> outline = selection ? drawing::outline(network, *selection, start) : selection.error();
+  drawing::Subject subject{network};
+  const Result<drawing::Selection> selection = drawing::select_vertices(subject, start);
+  const Result<drawing::Outline> outline = selection ? drawing::outline(subject, *selection, start) : selection.error();
   if (!outline) return outline.error();
-  const Parts parts{outline->blocks, *selection, start.timing.get()};
+  const Parts parts{*outline->blocks, *selection, start.timing.get()};
   if (parts.ids().size() > options.max_boxes) {
     return Error{ErrorKind::limit,
                  concat("the page would hold ", with_commas(parts.ids().size()), " boxes, more than ",
@@ -77,9 +79,9 @@ Result<PageData> page_data(const analysis::Network& network, const PageOptions& 
     write_settings(json, *outline, options);
     write_colors(json);
     parts.write(json);
-    status = write_highlights(json, parts, start.highlight);
+    status = write_highlights(json, parts, subject, start.highlight);
     if (status) status = write_sheets(json, parts, *selection, *outline);
-    if (status) write_modules(json, outline->blocks);
+    if (status) write_modules(json, *outline->blocks);
   });
   if (!status) return status.error();
   const std::string facts = page_facts(network, options);

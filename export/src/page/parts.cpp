@@ -32,7 +32,6 @@ void Parts::add(BlockId id, PartId parent, drawing::Sketch& sketch) {
   // Copies of a single operator open too, so that one of them can be picked.
   if (is_repeat && children.empty()) children = std::span{block.children}.first(1);
 
-  const auto shape_of = [&](BlockId copy) { return blocks_.network().output(blocks_[copy].last).shape; };
   Part part{.block = id, .parent = parent};
   if (exists(parent)) {
     // A formula and the reshapes around it go by one name, so they open together.
@@ -42,8 +41,6 @@ void Parts::add(BlockId id, PartId parent, drawing::Sketch& sketch) {
     part.is_fixed = !children.empty() && (is_core || drawing::opens_with_parent(blocks_, id));
     part.is_auxiliary = block.is_auxiliary || parts_[parent].is_auxiliary;
     part.is_in_repeat = around.kind == BlockKind::repeat || parts_[parent].is_in_repeat;
-    part.shapes_vary = parts_[parent].shapes_vary ||
-                       (is_repeat && !(shape_of(block.children.front()) == shape_of(block.children.back())));
   }
   const PartId own = parts_.add(std::move(part));
   sketch.add({.kind = children.empty() ? BoxKind::op : BoxKind::frame});

@@ -25,8 +25,7 @@ struct Part {
   bool is_fixed = false;     ///< It is open whenever its parent is.
   bool is_auxiliary = false;
   bool is_in_repeat = false;
-  bool shapes_vary = false;  ///< It stands for copies whose tensors differ in shape.
-  double ms = 0;             ///< Measured, of all copies.
+  double ms = 0;  ///< Measured, of all copies.
   std::vector<std::pair<VertexId, VertexId>> twins{};
 };
 

@@ -42,7 +42,7 @@ class SheetMaker {
       link.to = box_in(owner, link.to);
     }
     owner == root_part ? add_ends(sketch_, links, outline_.folding) : add_ports(links, places);
-    const bool with_shapes = lists_operators(owner) && !parts_[owner].shapes_vary;
+    const bool with_shapes = lists_operators(owner) && !shapes_vary(owner);
     connect_boxes(sketch_, links, auxiliary_, with_shapes, outline_.towers);
     if (with_shapes) keep_ports_narrow();
     list_links(links, places);
@@ -74,6 +74,13 @@ class SheetMaker {
   /// At the last level, boxes and edges say as much as with `--detail ops`.
   [[nodiscard]] bool lists_operators(PartId owner) const {
     return blocks_[parts_[owner].block].kind == BlockKind::fused;
+  }
+
+  /// Whether it stands for copies whose tensors differ in shape.
+  [[nodiscard]] bool shapes_vary(PartId owner) const {
+    bool vary = false;
+    blocks_.for_each_vertex(parts_[owner].block, [&](VertexId vertex) { vary |= blocks_.varying_axes(vertex) != 0; });
+    return vary;
   }
 
   void add_children(PartId parent, BoxId frame, const PartList& open) {

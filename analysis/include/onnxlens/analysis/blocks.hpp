@@ -21,7 +21,7 @@ enum class BlockKind : std::uint8_t {
   similar,  ///< Its children have the same operators, but differ in their sizes.
 };
 
-/// What a block is known to be.
+/// What a block is known to be. Its name and pattern are in src/blocks/idiom_tables.hpp.
 enum class Idiom : std::uint8_t {
   none,
   linear,
@@ -29,6 +29,8 @@ enum class Idiom : std::uint8_t {
   layer_norm,
   rms_norm,
   group_norm,
+  adaptive_norm,
+  normalize,
   affine,
   gelu,
   silu,
@@ -40,17 +42,27 @@ enum class Idiom : std::uint8_t {
   attention,
   mlp,
   gated_mlp,
+  mixture_of_experts,
   squeeze_excitation,
   residual,
   branches,
   transformer_layer,
+  conformer_layer,
   stage,
   stem,
   attention_mask,
   rotary_table,
   pre_processing,
   post_processing,
+  head,
 };
+
+constexpr bool is_attention_layer(Idiom idiom) {
+  return idiom == Idiom::transformer_layer || idiom == Idiom::conformer_layer;
+}
+
+/// Whether a vertex gives the best few of its input, with their places.
+bool picks_best(const DataGraph& graph, VertexId vertex);
 
 struct Block {
   BlockKind kind = BlockKind::op;
@@ -59,7 +71,10 @@ struct Block {
   bool is_plumbing = false;      ///< It only moves, casts or rescales one tensor.
   bool is_auxiliary = false;     ///< It prepares a mask or table off the model's main path.
   bool is_parallel = false;      ///< A repeat whose copies do not feed one another.
-  std::uint16_t number = 0;      ///< Of a stage, counting through the model.
+  bool is_unconfirmed = false;   ///< Its idiom needs a constant that lies unread in an external file.
+  bool enlarges = false;         ///< It holds a resize or a transposed convolution. A stage must start with it.
+  bool attends = false;          ///< It holds an attention.
+  std::uint16_t number = 0;      ///< Of a stage, counting through the model. Those that enlarge count apart.
   VertexId lead = no<VertexId>;  ///< The operator that does the most work.
   VertexId last = no<VertexId>;  ///< The one that gives its output.
   BlockId parent = no<BlockId>;
@@ -118,6 +133,9 @@ class Blocks {
 
   /// For a repeat: each vertex of the later copies, with its twin in the first.
   [[nodiscard]] std::vector<std::pair<VertexId, VertexId>> twins(BlockId repeat) const;
+  /// For a vertex that is in the first copy of each repeat around it: bit `i` is set if its twins' outputs
+  /// differ at axis `i`. All are set if they differ in rank.
+  [[nodiscard]] std::uint64_t varying_axes(VertexId vertex) const;
   /// The edges among blocks of one scope, sorted and each once.
   [[nodiscard]] std::vector<ChildEdge> edges_among(std::span<const BlockId> blocks) const;
 
@@ -126,6 +144,8 @@ class Blocks {
 
  private:
   friend class BlockTree;
+
+  void find_varying_axes(BlockId id) const;
 
   const Network* network_;
   IdVector<BlockId, Block> blocks_;
@@ -137,6 +157,7 @@ class Blocks {
   mutable IdVector<VertexId, std::uint64_t> scratch_;
   mutable IdVector<VertexId, std::uint32_t> stamps_;
   mutable std::uint32_t stamp_ = 0;
+  mutable IdVector<VertexId, std::uint64_t> varying_axes_;  // Found on first use.
 };
 
 }  // namespace onnxlens::analysis

@@ -56,8 +56,8 @@ struct ActivationMemory {
 struct CostOptions {
   bool formula = false;
   bool memory = false;
-  /// A weight belongs to the first node that applies it to data. With this, a lookup or product on
-  /// the way there takes it, though pictures hide that node: the Gather of a position table.
+  /// A weight belongs to the first node that applies it to data, or that looks up positions in it. With this,
+  /// any lookup or product on the way there takes it, though pictures hide that node.
   bool hidden_owners = false;
 };
 

@@ -36,6 +36,9 @@ class Flow {
 /// The stored tensor that a value is, but for casts, dequantization and changes of layout; or none.
 TensorId stored_origin(const schema::Model& model, const Roles& roles, ValueId value);
 
+/// Whether a node looks up a table of learned positions. It reads no data, yet is part of the model's figure.
+bool looks_up_positions(const schema::Model& model, const Roles& roles, const Flow& flow, NodeId node);
+
 /// The number in a constant of one element, if the model's own file holds it.
 std::optional<double> scalar_constant(const schema::Model& model, const Roles& roles, ValueId value);
 

@@ -9,6 +9,7 @@ namespace onnxlens::analysis {
 struct Window {
   schema::Sizes kernel{};
   schema::Sizes strides{};
+  schema::Sizes dilations{};
   bool is_depthwise = false;
 };
 

@@ -137,7 +137,7 @@ void lint_formulas(Context& context) {
   std::array<std::vector<NodeId>, replacements.size()> ends;
   blocks.for_each_block(blocks.root(), [&](BlockId id) {
     const auto* const replacement = std::ranges::find(replacements, blocks[id].idiom, &Replacement::idiom);
-    if (blocks[id].kind != BlockKind::fused || replacement == replacements.end()) return;
+    if (blocks[id].kind != BlockKind::fused || blocks[id].is_unconfirmed || replacement == replacements.end()) return;
     bool has_sigmoid = false;  // Gelu does not offer that approximation.
     blocks.for_each_vertex(id, [&](VertexId vertex) { has_sigmoid |= network.graph()[vertex].role == Role::sigmoid; });
     if (!has_sigmoid)

@@ -113,7 +113,8 @@ class ChannelPlanner {
     }
     for (std::size_t nth = 0; nth < taken.size(); ++nth) {
       const double below_middle = static_cast<double>(taken.size() - 1) / 2 - static_cast<double>(nth);
-      passages_[taken[nth]] = {Course::into_side, vertex.x + side * vertex.width / 2, below_middle * port_gap};
+      passages_[taken[nth]] = {Course::into_side, vertex.x + side * vertex.width / 2 + (side > 0 ? vertex.stack : 0),
+                               below_middle * port_gap};
     }
   }
 

@@ -17,7 +17,7 @@ Vertex box_vertex(const Box& box, Index frame, bool down) {
   vertex.width = down ? size.width : size.height;
   vertex.height = down ? size.height : size.width;
   vertex.left_room = vertex.width / 2;
-  vertex.overhang = stack_depth(box);
+  vertex.overhang = vertex.stack = stack_depth(box);
   vertex.right_room = vertex.width / 2 + vertex.overhang;
   return vertex;
 }

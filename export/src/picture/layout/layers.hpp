@@ -80,6 +80,7 @@ struct Vertex {
   Index labelled = none;  ///< The edge whose label stands beside the line that leaves here.
   double width = 0;
   double height = 0;
+  double stack = 0;      ///< The room for the cards behind it.
   double overhang = 0;   ///< On the right: the cards behind it, or an edge to itself.
   double left_room = 0;  ///< From x, with the overhang and the label.
   double right_room = 0;

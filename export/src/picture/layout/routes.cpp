@@ -115,7 +115,7 @@ class Router {
     for (const Index index : layers_.rows[rank]) {
       const Vertex& vertex = layers_.vertices[index];
       height = std::max(height, vertex.height);
-      if (vertex.kind == VertexKind::box) stack = std::max(stack, stack_depth(diagram_.boxes[BoxId{index}]));
+      stack = std::max(stack, vertex.stack);
     }
     for (const Index index : layers_.rows[rank]) layers_.vertices[index].y = y_ + height / 2;
     y_ += height + stack;

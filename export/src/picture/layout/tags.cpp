@@ -12,7 +12,9 @@ constexpr std::size_t boxes_without_tags = 150;
 constexpr Index far_ranks = 32;   ///< With several users this far away, a tensor gets tags.
 constexpr Index lone_factor = 3;  ///< A single user may be this many times as far.
 constexpr std::size_t several = 3;
+constexpr std::size_t crowd = 5;
 constexpr std::size_t lanes_per_box = 12;
+constexpr std::size_t lanes_per_box_in_crowds = 20;
 
 class Tagger {
  public:
@@ -20,6 +22,7 @@ class Tagger {
       : diagram_(diagram),
         boxes_(diagram.boxes.size()),
         spans_(diagram.edges.size()),
+        is_spared_(boxes_),
         leaving_(boxes_, diagram.edges.size(), [&](Index edge) { return to_index(diagram.edges[edge].from); }) {
     const Layers layers = make_layers(diagram, Direction::down);
     std::vector<Index> start(layers.vertices.size());
@@ -33,12 +36,30 @@ class Tagger {
 
   void run() {
     Index far = far_ranks;
+    spare_crowds();
+    if (lanes_left(far) > lanes_per_box_in_crowds * boxes_) is_spared_.assign(boxes_, false);
+    if (std::ranges::any_of(is_spared_, std::identity{})) return cut_all(far);
     while (far > 4 && lanes_left(far) > lanes_per_box * boxes_) far /= 2;
-    for (Index source = 0; source < boxes_; ++source) cut(source, longest_kept(source, far));
+    cut_all(far);
   }
 
  private:
+  /// A row of tags above a box that collects many distant tensors is several times as wide as their lanes.
+  void spare_crowds() {
+    std::vector<std::size_t> distant(boxes_);
+    for (Index edge = 0; edge < spans_.size(); ++edge)
+      distant[to_index(diagram_.edges[edge].to)] += spans_[edge] > far_ranks ? 1 : 0;
+    for (const Edge& edge : diagram_.edges) {
+      if (distant[to_index(edge.to)] >= crowd) is_spared_[to_index(edge.from)] = true;
+    }
+  }
+
+  void cut_all(Index far) {
+    for (Index source = 0; source < boxes_; ++source) cut(source, longest_kept(source, far));
+  }
+
   [[nodiscard]] Index longest_kept(Index source, Index far) const {
+    if (is_spared_[source]) return none;
     const auto distant = std::ranges::count_if(leaving_[source], [&](Index edge) { return spans_[edge] > far; });
     return static_cast<std::size_t>(distant) >= several ? far : lone_factor * far;
   }
@@ -84,6 +105,7 @@ class Tagger {
   Diagram& diagram_;
   std::size_t boxes_;
   std::vector<Index> spans_;
+  std::vector<bool> is_spared_;
   Groups leaving_;
   std::size_t count_ = 0;
 };
