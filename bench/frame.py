@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,15 +83,18 @@ def shell(script: str, *arguments: Argument) -> Command:
     return ["sh", "-c", script, "sh", *arguments]
 
 
-def compiled(name: str, *flags: str) -> Made:
-    """A program from programs/."""
-    source = ROOT / "bench" / "programs" / f"{name}.cpp"
-    return Made(name, lambda path: run(["c++", "-std=c++20", "-O2", source, "-o", path, *flags]))
+LIBONNX = ["-DONNX_ML", "-DONNX_NAMESPACE=onnx", "-DONNX_API=", "-lonnx_proto", "-lprotobuf"]
+
+
+def compiled(name: str, *flags: str, folder: str = "programs") -> Made:
+    """A program from a folder of bench/. It is made again when the C++ in that folder changes."""
+    source = ROOT / "bench" / folder / f"{name}.cpp"
+    version = zlib.crc32(b"".join(path.read_bytes() for path in sorted(source.parent.glob("*.[ch]pp"))))
+    return Made(f"{name}-{version:08x}", lambda path: run(["c++", "-std=c++20", "-O2", source, "-o", path, *flags]))
 
 
 def protobuf_parse(model: Argument) -> Command:
-    flags = ["-DONNX_ML", "-DONNX_NAMESPACE=onnx", "-DONNX_API=", "-lonnx_proto", "-lprotobuf"]
-    return [compiled("protobuf_parse", *flags), model]
+    return [compiled("protobuf_parse", *LIBONNX), model]
 
 
 def skeleton(name: str) -> Path:

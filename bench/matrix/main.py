@@ -9,27 +9,20 @@ from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
-from frame import PROGRAM, ROOT, Argument, Command, Made, run, shell
+from frame import LIBONNX, PROGRAM, Argument, Command, Made, compiled, shell
 from jobs.edit import ONNXSLIM
 from jobs.openvino import READ_MODEL
 from matrix.tasks import INPUTS, TASKS, WARM_UP, Input, Task
 from timing import Timing, measure, rounded
 
-HERE = ROOT / "bench" / "matrix"
 INTERFACES = ["command", "C++", "Python"]
 LIBONNX_JOBS = {"info", "nodes", "weights", "shapes", "check", "check-full", "diff", "edit"}
 PATIENCE = ["timeout", "5"]  # For a peer. Its ratio is then a lower bound.
 AHEAD, NEAR = 2, 1.5
 
 
-def built(name: str, *flags: str) -> Made:
-    return Made(name, lambda path: run(["c++", "-std=c++20", "-O2", HERE / f"{name}.cpp", "-o", path, *flags]))
-
-
-LIBONNX = built(
-    "onnx_jobs", "-DONNX_ML", "-DONNX_NAMESPACE=onnx", "-DONNX_API=", "-lonnx", "-lonnx_proto", "-lprotobuf"
-)
-FLOOR = built("floor_jobs", "-static-libstdc++", "-static-libgcc")
+ONNX_JOBS = compiled("onnx_jobs", "-lonnx", *LIBONNX, folder="matrix")
+FLOOR = compiled("floor_jobs", "-static-libstdc++", "-static-libgcc", folder="matrix")
 
 
 @dataclass(frozen=True)
@@ -69,7 +62,7 @@ def peer_ms(case: Case, task: Task, interface: str) -> float:
         return read_ir(case, is_call).ms + (draw_ir(case, task.peer).ms if task.peer in ("svg", "png", "pdf") else 0)
     programs: list[tuple[Argument, ...]] = []
     if task.peer in LIBONNX_JOBS and interface != "Python":
-        programs.append((LIBONNX,))
+        programs.append((ONNX_JOBS,))
     if is_call or not programs:  # Starting Python takes longer than libonnx does for any job.
         python = Path(ONNXSLIM).resolve().with_name("python") if task.peer == "simplify" else sys.executable
         programs.append((*PATIENCE, python, "-m", "matrix.onnx_jobs"))

@@ -32,22 +32,28 @@ class PagingHints {
 
   void step_over(wire::ByteSpan field) {
     dense_ = 0;
-    if (field.size() < long_jump || jumps_left_ == 0) return;
-    --jumps_left_;
+    if (field.size() < long_jump || areas_left_ == 0) return;
+    --areas_left_;
     file_.will_jump_to(field.data() + field.size());
   }
 
+  /// The system's own read-ahead is the faster, with its larger pages, but it overshoots. So it gets the long runs.
   void read_ahead(const std::byte* from) {
     const auto left = static_cast<std::size_t>(file_.span().data() + file_.size() - from);
-    const wire::ByteSpan ahead{from, std::min(window, left)};
-    file_.will_read(ahead);
+    const wire::ByteSpan ahead{from, std::min(std::max(window, dense_), left)};
+    if (dense_ > window && areas_left_ > 0) {
+      --areas_left_;
+      file_.slice(ahead).will_scan();
+    } else {
+      file_.will_read(ahead);
+    }
     until_ = ahead.data() + ahead.size();
   }
 
   const wire::Bytes& file_;
   const std::byte* until_ = nullptr;
   std::size_t dense_ = 0;
-  std::size_t jumps_left_ = 2048;  // Each takes two of the 65,530 memory areas that a process may have.
+  std::size_t areas_left_ = 2048;  // Each takes two of the 65,530 memory areas that a process may have.
 };
 
 }  // namespace onnxlens::schema::onnx
