@@ -166,6 +166,47 @@ TEST_CASE("the branches on the levels of a pyramid are heads") {
   CHECK(Found{net, x}.count(Idiom::head) == 3);
 }
 
+TEST_CASE("a Conformer layer, and a transformer layer with its halves side by side") {
+  for (const bool is_conformer : {true, false}) {
+    Net net;
+    const std::string mask = net.input("mask", {1, 1, 8});
+    const auto mlp = [&](const std::string& x) {
+      return net.linear(net.gelu(net.linear(net.rms_norm(x, 16), 16, 64)), 64, 16);
+    };
+    const auto attention = [&](const std::string& x) {
+      const std::string normed = net.rms_norm(x, 16);
+      return net.attention(normed, normed, mask, 16);
+    };
+    std::string x = net.input("x", {1, 8, 16});
+    for (int at = 0; at < 3 && !is_conformer; ++at) x = net.op("Add", {x, net.op("Add", {attention(x), mlp(x)})});
+    for (int at = 0; at < 3 && is_conformer; ++at) {
+      x = net.op("Add", {x, mlp(x)});
+      x = net.op("Add", {x, attention(x)});
+      x = net.op("Add", {x, net.op("Conv", {x, net.weight({8, 8, 1})})});
+      x = net.rms_norm(net.op("Add", {x, mlp(x)}), 16);
+    }
+    CHECK(Found{net, x}.count(is_conformer ? Idiom::conformer_layer : Idiom::transformer_layer) == 3);
+  }
+}
+
+TEST_CASE("a module stays together though a chain runs on into the next") {
+  Net net;
+  std::string a = net.input("a", {1, 4, 8, 8});
+  std::string b = net.input("b", {1, 4, 8, 8});
+  std::int64_t width = 4;
+  for (const char* module : {"/first", "/second", "/third"}) {
+    net.module = module;
+    a = net.conv(a, width, width + 1);
+    b = net.conv(b, width, width + 1, 2);
+    ++width;
+  }
+  net.module.clear();
+  const Found found{net, net.op("Sub", {a, b})};
+  const Result<BlockId> second = find_block(found.blocks, "second");
+  REQUIRE(second.ok());
+  CHECK(found.blocks.nodes(*second) == std::vector{NodeId{2}, NodeId{3}});
+}
+
 TEST_CASE("a norm that other data scales and shifts is adaptive") {
   Net net;
   const std::string normed = net.op("LayerNormalization", {net.input("x", {2, 8}), net.weight({8})});

@@ -171,6 +171,16 @@ Idiom product_idiom(const Blocks& blocks, const Region& region) {
   return gates && region.branches.size() + (region.has_shortcut ? 1 : 0) == 2 ? Idiom::gate : Idiom::none;
 }
 
+/// Whether one of the blocks has the idiom, or a block just inside one that has none.
+bool holds(const Blocks& blocks, const Region& region, Idiom idiom) {
+  const auto has_idiom = [&](const Block& block) { return block.idiom == idiom; };
+  const auto is_or_holds = [&](BlockId id) {
+    return has_idiom(blocks[id]) || (blocks[id].idiom == Idiom::none && has_child(blocks, blocks[id], has_idiom));
+  };
+  return std::ranges::any_of(region.branches,
+                             [&](const BlockList& branch) { return std::ranges::any_of(branch, is_or_holds); });
+}
+
 /// Whether it picks the best few of a linear layer's scores, as the router of a mixture of experts does.
 bool routes(const Blocks& blocks, BlockId id) {
   const DataGraph& graph = blocks.network().graph();
@@ -252,6 +262,11 @@ Idiom region_idiom(const Blocks& blocks, const Region& region) {
   };
   if (total >= 3 && std::ranges::any_of(region.branches, has_router)) return Idiom::mixture_of_experts;
   if (join.role == Role::add || join.role == Role::skip_norm) {
+    // An attention and an MLP may share one shortcut, side by side.
+    if (region.has_shortcut && holds(blocks, region, Idiom::attention) &&
+        (holds(blocks, region, Idiom::mlp) || holds(blocks, region, Idiom::gated_mlp))) {
+      return Idiom::transformer_layer;
+    }
     // A shortcut that changes the size is one projection, beside a deeper branch.
     const bool is_projected =
         region.is_parallel && region.branches.size() == 2 && total - most <= 1 && most > total - most;
