@@ -13,10 +13,16 @@ SourceNames::SourceNames(const schema::Model& model) {
   }
   for (const ValueId id : wiring.values())
     names_.try_emplace(wiring.value(id).name, Match{wiring.value(id).producer, id});
-  for (const NodeId id : model.nodes()) add_layer_names(model, id);
+  for (const GraphId graph : model.graphs()) {
+    // ONNX Runtime turns Constant nodes into weights before it numbers the others.
+    std::uint32_t place = 0;
+    for (const NodeId id : model.graph(graph).nodes) {
+      if (model.op(id).name != "Constant") add_layer_names(model, id, place++);
+    }
+  }
 }
 
-void SourceNames::add_layer_names(const schema::Model& model, NodeId node) {
+void SourceNames::add_layer_names(const schema::Model& model, NodeId node, std::uint32_t place) {
   const auto add = [&](std::string name) {
     names_.try_emplace(made_names_.emplace_back(std::move(name)), Match{node});
   };
@@ -27,9 +33,7 @@ void SourceNames::add_layer_names(const schema::Model& model, NodeId node) {
     }
   } else if (model.node(node).name.empty()) {
     // ONNX Runtime calls a nameless node by its operator and its place.
-    const std::string_view op = model.op(node).name.substr(0, 100);
-    const std::uint32_t place = model.graph(model.graph_of(node)).nodes.position(node);
-    add(concat(op, '_', place));
+    add(concat(model.op(node).name.substr(0, 100), '_', place));
   }
 }
 
@@ -40,13 +44,15 @@ SourceNames::Match SourceNames::find_exact(std::string_view name) const {
 
 SourceNames::Match SourceNames::find(std::string_view name) const {
   if (const Match exact = find_exact(name)) return exact;
-  for (int tails = 0; tails < 4; ++tails) {
+  for (int tails = 0; tails < 4;) {
     const std::size_t cut = name.find_last_of("/_");
     if (cut == std::string_view::npos) break;
     // "Conv_1" is another node than "Conv", but "Conv/Reshape_1" comes from that one.
     const bool is_number = wire::parse_number<std::uint64_t>(name.substr(cut + 1)).has_value();
     name = name.substr(0, cut);
-    if (const Match match = is_number ? Match{} : find_exact(name)) return {match.node, match.value};
+    if (is_number) continue;
+    if (const Match match = find_exact(name)) return {match.node, match.value};
+    ++tails;
   }
   return {};
 }

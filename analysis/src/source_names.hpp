@@ -28,7 +28,7 @@ class SourceNames {
   [[nodiscard]] Match find_exact(std::string_view name) const;
 
  private:
-  void add_layer_names(const schema::Model& model, NodeId node);
+  void add_layer_names(const schema::Model& model, NodeId node, std::uint32_t place);
 
   std::unordered_map<std::string_view, Match, wire::TextHash> names_;
   std::deque<std::string> made_names_;

@@ -28,7 +28,10 @@ PRODUCTS = [
     ("MultiHeadAttention", [[1, 5, 8], [1, 7, 8], [1, 7, 8]], {"num_heads": 2, **MICROSOFT}, 2 * 5 * 7 * 8),
     ("FusedMatMulActivation", [[3, 2], [3, 4]], {"transA": 1, **MICROSOFT}, 24),
     ("GemmFloat8", [[2, 3], [4, 3]], {"transB": 1, **MICROSOFT}, 24),
-    ("NhwcFusedConv", [[1, 8, 8, 4], [6, 3, 3, 4]], MICROSOFT, 6 * 6 * 6 * 4 * 9),
+    ("NhwcFusedConv", [[1, 8, 8, 4], [6, 4, 3, 3]], MICROSOFT, 6 * 6 * 6 * 4 * 9),
+    ("NhwcConv", [[1, 8, 8, 4], [6, 3, 3, 4]], MICROSOFT, 6 * 6 * 6 * 4 * 9),
+    ("MatMulBnb4", [[3, 16], [256], [32]], {"K": 32, "N": 16, "transB": 0, **MICROSOFT}, 3 * 16 * 32),
+    ("QMoE", [[5, 8], [5, 4], [4, 16, 4], [4, 16], [4, 16], [4, 8, 8], [4, 8]], MICROSOFT, 5 * 2 * 8 * 16),
     ("MoE", [[5, 8], [5, 4], [4, 16, 8], [4, 16], [4, 8, 16]], {"k": 2, **MICROSOFT}, 5 * 2 * 2 * 8 * 16),
     ("FusedMatMul", [[3, 2], [3, 4]], {"transA": 1, **MICROSOFT}, 24),
 ]

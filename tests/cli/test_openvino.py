@@ -252,3 +252,11 @@ def test_a_target_may_list_layer_types(onnxlens, tmp_path, save):
     errors = {(each["code"], each["message"].split()[0]) for each in findings if each["severity"] == "error"}
     assert errors == {("unsupported-operator", "ReLU"), ("unsupported-opset", "Add")}
     assert "ONNX operators" in onnxlens("lint", path, "--target", "tensorrt", code=2).err
+
+
+@pytest.mark.parametrize(("kind", "found"), [("ExperimentalDetectronTopKROIs", set()), ("Own", {"extension-layer"})])
+def test_former_extensions_belong_to_an_opset(onnxlens, tmp_path, kind, found):
+    net = ir.Net()
+    inputs = [net.parameter("boxes", [5, 4]), net.parameter("scores", [5])]
+    net.result(net.layer(kind, inputs, [2, 4], opset="experimental", max_rois=2))
+    assert codes(onnxlens.json("check", net.save(tmp_path))) == found

@@ -152,6 +152,36 @@ def test_a_product_that_goes_by_its_last_output_gets_the_time(cost, chain):
     }
 
 
+def test_nameless_nodes_are_numbered_without_the_constants(cost, save):
+    nodes = [
+        e.node("Constant", [], ["c"], value_float=2.0),
+        e.node("Mul", ["x", "c"], ["a"]),
+        e.node("Mul", ["a", "a"], ["y"]),
+    ]
+    model = save(e.model(e.graph(nodes, [e.value("x", [2])], [e.value("y")])))
+    profile = [event("Mul_0", "Mul", 0, 1000), event("Mul_1", "Mul", 1000, 2000), RUN]
+    assert times(cost(model, profile)) == {"Mul #1": 1, "Mul #2": 2}
+
+
+@pytest.mark.parametrize("name", ["cls_token_expand", "next_token_1", "relu"])
+@pytest.mark.parametrize("tail", ["", "_token_7", "/QuickGeluFusion/_token_12"])
+def test_a_name_may_hold_what_the_optimiser_appends(cost, save, name, tail):
+    model = save(e.model(e.graph([e.node("Relu", ["x"], ["y"], name)], [e.value("x", [2])], [e.value("y")])))
+    assert times(cost(model, [event(name + tail, "Relu", 0, 1000), RUN])) == {name: 1}
+
+
+def test_fusions_of_nameless_nodes_do_not_speak_against_the_model(cost, chain):
+    names = ["fused /MatMulAddFusion", "/MatMulAddFusion_token_1", "/QuickGeluFusion/", "Sigmoid_3"]
+    report = cost(chain, [*(event(name, "Fused", 1000 * at, 1000) for at, name in enumerate(names)), RUN])
+    assert (times(report), report["profile"]["total_ms"]) == ({"Sigmoid #3": 1}, 4)
+
+
+@pytest.mark.parametrize("count", [3, 3.0])
+def test_a_count_of_runs_may_have_a_decimal_point(cost, chain, count):
+    report = cost(chain, [{"count": count}, *trtexec(("small", 1), ("large_myl0_1", 2))[1:]])
+    assert (report["profile"]["runs"], times(report)) == (3, {"small": 1, "large": 2})
+
+
 def test_a_body_does_not_count_twice(cost, save):
     branch = e.graph([e.node("Neg", ["x"], ["n"], "inner")], [], [e.value("n")])
     node = e.node("If", ["flag"], ["y"], "if", then_branch=branch, else_branch=branch)

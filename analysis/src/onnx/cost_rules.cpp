@@ -47,7 +47,9 @@ Amount transposing_matmul(const Site& site) {
   return site.size(site.out()) * site.size(site.in(0).at(transposed == 0 ? -1 : batch_inside == 0 ? -2 : 0));
 }
 
-Amount packed_matmul(const Site& site) { return site.size(site.out()) * Amount::of(integer_or(site, "K", -1)); }
+Amount packed_matmul(const Site& site) {
+  return site.size(site.out()) * Amount::of(integer_or(site, integer_or(site, "transB", 1) == 0 ? "N" : "K", -1));
+}
 
 /// The axes of an Einsum's operand by label. Those that an ellipsis stands for are -1, -2, … from its end.
 using LabelledAxes = std::map<int, Dim>;
@@ -215,7 +217,7 @@ constexpr std::array rule_rows{
     RuleRow{"QLinearMatMul", {matmul<3>, qlinear_scales}},
     RuleRow{"QLinearMul", {nullptr, qlinear_scales}},
     RuleRow{"QLinearWhere", {nullptr, scales(2, 3, 5, 6, 7, 8)}},
-    RuleRow{"QMoE", {experts<3, true>, scales(3, 6, 9, 11, 12, 13), packed_experts}},
+    RuleRow{"QMoE", {experts<3, true>, scales(3, 6, 9, 11, 12, 13, 15, 16, 17, 18, 19, 20), packed_experts}},
     RuleRow{"TransposeMatMul", {transposing_matmul}},
 };
 

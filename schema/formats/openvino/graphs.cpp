@@ -213,7 +213,7 @@ class GraphIndexer {
   }
 
   OperatorId operator_of(const Layer& layer) {
-    std::string_view domain = xml::attribute(layer.element, "version");
+    std::string_view domain = layer_version(layer.element);
     if (const auto opset =
             domain.starts_with("opset") ? wire::parse_number<std::int64_t>(domain.substr(5)) : std::nullopt) {
       newest_opset_ = std::max(newest_opset_, *opset);

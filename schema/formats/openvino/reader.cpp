@@ -31,7 +31,7 @@ class IrSource final : public Source {
     const Layer& layer = tables_.layers[tables_.nodes[id]];
     Node node;
     node.name = layer.name;
-    if (const std::string_view version = xml::attribute(layer.element, "version"); !version.starts_with("opset"))
+    if (const std::string_view version = layer_version(layer.element); !version.starts_with("opset"))
       node.domain = version;
     for (const PortId port : layer.inputs) {
       const PortId source = tables_.ports[port].source;
@@ -44,7 +44,7 @@ class IrSource final : public Source {
 
   [[nodiscard]] std::optional<LayerNotes> layer_notes(NodeId id) const override {
     const Layer& layer = tables_.layers[tables_.nodes[id]];
-    LayerNotes notes{xml::attribute(layer.element, "version")};
+    LayerNotes notes{layer_version(layer.element)};
     for (const PortId port : layer.outputs) notes.outputs.push_back(declaration_of(port));
     for (const std::string_view list :
          {runtime_info(layer.element, "fused_names", "value"), xml::attribute(layer.data, "originalLayersNames")})

@@ -82,6 +82,16 @@ ElementType element_type_of(std::string_view name) {
   return ElementType::undefined;
 }
 
+std::string_view layer_version(pugi::xml_node layer) {
+  constexpr std::string_view former_extensions =
+      "ExperimentalDetectronDetectionOutput ExperimentalDetectronGenerateProposalsSingleImage "
+      "ExperimentalDetectronPriorGridGenerator ExperimentalDetectronROIFeatureExtractor ExperimentalDetectronTopKROIs "
+      "GRUCell Proposal RNNCell";
+  const std::string_view version = xml::attribute(layer, "version");
+  const bool is_extension = version == "experimental" || version == "extension";
+  return is_extension && wire::lists_word(former_extensions, xml::attribute(layer, "type")) ? "opset6" : version;
+}
+
 std::optional<std::vector<Dimension>> parse_shape(std::string_view text) {
   text = wire::trimmed(text);
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);

@@ -14,6 +14,9 @@ namespace onnxlens::schema::openvino {
 /// Of a port's `precision` ("FP16") or a layer's `element_type` ("f16"); `undefined` if it is neither.
 ElementType element_type_of(std::string_view name);
 
+/// A layer's `version`, as OpenVINO takes it: an opset, or the name of an extension.
+std::string_view layer_version(pugi::xml_node layer);
+
 /// A `shape` attribute, such as "1..10,3,?". Nothing for an unknown rank ("...") and for other text.
 std::optional<std::vector<Dimension>> parse_shape(std::string_view text);
 

@@ -9,23 +9,27 @@ namespace {
 
 bool has_text(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
-std::string_view before(std::string_view text, std::string_view mark) { return text.substr(0, text.rfind(mark)); }
-
 void explain_openvino(ProfileRow& row) {
   row.inserted = wire::lists_word("Reorder reorder", row.op);
   if (!row.inserted) row.parts.push_back(row.name);
 }
 
+/// A fusion appends "/…Fusion" to the name of one of its nodes, which leaves only that if they have none.
+bool is_nameless_fusion(std::string_view name) {
+  if (name.ends_with('/')) name.remove_suffix(1);
+  return name.rfind('/') == 0 && name.ends_with("Fusion");
+}
+
 void explain_onnx_runtime(ProfileRow& row) {
-  // A name that the optimiser has used before gets a number.
-  std::string_view name = before(row.name, "_token_");
+  // A name that the optimiser has used before gets this tail and a number. A model's own names may hold it too.
+  const std::string_view name = std::string_view{row.name}.substr(0, row.name.rfind("_token_"));
   const bool is_made_up = name == row.op || (name == "Memcpy" && row.op.starts_with(name));
   row.inserted = wire::lists_word("ReorderInput ReorderOutput MemcpyFromHost MemcpyToHost", row.op) ||
                  name.starts_with("InsertedPrecisionFreeCast_") ||
                  (row.op == "Transpose" && is_made_up && name != row.name);
   if (row.inserted || (is_made_up && name != row.name)) return;
-  if (name.starts_with("fused ")) name.remove_prefix(6);
-  row.parts.emplace_back(name);
+  const std::size_t start = name.starts_with("fused ") ? 6 : 0;
+  if (!is_nameless_fusion(name.substr(start))) row.parts.push_back(row.name.substr(start));
 }
 
 /// One part of a fused layer's name, which may stand inside any number of `PWN(` and `)`.
@@ -36,7 +40,7 @@ void add_tensorrt_part(std::string_view part, ProfileRow& row) {
     part.remove_suffix(1);
   const bool is_made_up = has_text(part, "(Unnamed Layer*") || part.starts_with("__my") || part.starts_with('[') ||
                           part.starts_with("ONNXTRT_");
-  if (!part.empty() && !is_made_up) row.parts.emplace_back(before(part, "_myl"));
+  if (!part.empty() && !is_made_up) row.parts.emplace_back(part);
 }
 
 void explain_tensorrt(ProfileRow& row) {

@@ -41,6 +41,7 @@ void linear_attention(Op& op) {
   op.set(0, {op.dim(0, 0), op.dim(0, 1), max(op.size("q_num_heads"), value.count) * value.width});
   op.out(1).type = op.type(op.has(3) ? 3 : 0);
   op.set(1, {op.dim(0, 0), key.count, key.width, value.width});
+  if (op.flag("state_window")) op.set(1, with_new_axis(op, op.out(1).shape, 0, op.size("state_window")));
 }
 
 /// With the projections inside; the past is at `past`.
@@ -74,28 +75,48 @@ void multi_head_attention(Op& op) {
   op.set(3, {batch, heads, op.dim(0, 1), op.has(8) ? Dim{} : total});
 }
 
+/// Without a key, the query holds the heads of the key and the value too.
+Dim grouped_head_width(Op& op) {
+  const Dim heads = op.size("num_heads");
+  return floor_div(op.dim(0, -1), op.has(1) ? heads : heads + op.size("kv_num_heads") * 2);
+}
+
+/// The caches, which are the inputs 3 and 4, are written in place.
+void keep_caches(Op& op) {
+  for (const std::size_t at : {1, 2}) {
+    op.out(at).type = op.type(2 + at);
+    op.set(at, op.shape(2 + at));
+  }
+}
+
 void group_query_attention(Op& op) {
   const Dim heads = op.size("num_heads");
   const Dim kv_heads = op.size("kv_num_heads");
-  const Dim width = floor_div(op.dim(0, 2), op.has(1) ? heads : heads + kv_heads * 2);
+  const Dim width = grouped_head_width(op);
   op.set(0, {op.dim(0, 0), op.dim(0, 1), heads * width});
+  const Dim total = op.scalar(6);
+  op.set(3, {op.dim(0, 0), heads, op.dim(0, 1), total});
+  if (op.flag("sliding_window_cache")) return keep_caches(op);
   // The past may be a buffer that is longer than the total, and then the present is as long.
-  const std::size_t total_input = op.name() == "SparseAttention" ? 7 : 6;
-  const Dim total = op.scalar(total_input);
   Dim length = max(past_length(op, 3), total);
-  if (!length.is_known() && op.in(total_input).from_data) length = op.data_size();
+  if (!length.is_known() && op.in(6).from_data) length = op.data_size();
   for (const std::size_t at : {1, 2}) {
     if (op.has(2 + at)) op.out(at).type = op.type(2 + at);
     op.set(at, {op.dim(0, 0), kv_heads, length, op.has(2 + at) ? simpler(op.dim(2 + at, 3), width) : width});
     if (op.integer("kv_cache_bit_width", 8) == 4) op.set(at, with_size(op, op.out(at).shape, 3, op.dim(2 + at, 3)));
   }
-  op.set(3, {op.dim(0, 0), heads, op.dim(0, 1), total});
+}
+
+void sparse_attention(Op& op) {
+  op.set(0, {op.dim(0, 0), op.dim(0, 1), op.size("num_heads") * grouped_head_width(op)});
+  keep_caches(op);
 }
 
 void paged_attention(Op& op) {
-  op.set(0, {op.dim(0, 0), op.size("num_heads") * op.dim(3, -1)});
-  op.set(1, op.shape(3));
-  op.set(2, op.shape(4));
+  // A cache of bytes holds two elements in each.
+  const Dim key_width = op.type(3) == ElementType::uint8 ? grouped_head_width(op) : op.dim(3, -1);
+  op.set(0, {op.dim(0, 0), op.size("num_heads") * (op.flag("v_head_size") ? op.size("v_head_size") : key_width)});
+  keep_caches(op);
 }
 
 void packed_multi_head_attention(Op& op) {
@@ -129,7 +150,8 @@ std::span<const Rule> attention_rules() {
        microsoft},
       {"QAttention", quantized_attention, 1, microsoft},
       {"MultiHeadAttention", multi_head_attention, 1, microsoft},
-      {"GroupQueryAttention SparseAttention", group_query_attention, 1, microsoft},
+      {"GroupQueryAttention", group_query_attention, 1, microsoft},
+      {"SparseAttention", sparse_attention, 1, microsoft},
       {"PagedAttention", paged_attention, 1, microsoft},
       {"PackedMultiHeadAttention", packed_multi_head_attention, 1, microsoft},
       {"DecoderMaskedMultiHeadAttention", masked_decoder_attention, 1, microsoft},

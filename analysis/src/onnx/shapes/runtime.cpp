@@ -24,7 +24,8 @@ void quantized_convolution(Op& op) {
 }
 
 void channels_last_convolution(Op& op) {
-  op.stand_in(1, with_new_axis(op, without_axis(op, op.shape(1), -1), 1, op.dim(1, -1)));
+  // The fused form keeps its weight in the order of Conv.
+  if (op.name() == "NhwcConv") op.stand_in(1, with_new_axis(op, without_axis(op, op.shape(1), -1), 1, op.dim(1, -1)));
   with_channels_last(op, true, [](Op& inner) { convolution(inner, 1); });
 }
 
@@ -46,6 +47,10 @@ void embed_norm(Op& op) {
 }
 
 void packed_product(Op& op) {
+  if (!op.flag("transB", true)) {
+    op.agree(op.dim(0, -1), op.size("N"), "the last size of {} is not N");
+    return op.set(0, with_size(op, op.shape(0), -1, op.size("K")));
+  }
   op.agree(op.dim(0, -1), op.size("K"), "the last size of {} is not K");
   op.set(0, with_size(op, op.shape(0), -1, op.size("N")));
 }

@@ -127,7 +127,13 @@ void roi_pool(Op& op) {
 
 void causal_convolution(Op& op) {
   op.set(0, op.shape(0));
-  if (op.shape(0).size() <= 3) op.set(1, {op.dim(0, 0), op.dim(0, 1), op.dim(1, -1) - 1});
+  const Dim kept = (op.dim(1, -1) - 1) * op.integer("dilation", 1);
+  if (op.flag("channels_last")) {
+    op.set(1, with_size(op, op.shape(0), 1, kept));
+  } else if (op.shape(0).size() <= 3) {
+    op.set(1, {op.dim(0, 0), op.dim(0, 1), kept});
+  }
+  if (op.flag("state_window")) op.set(1, with_new_axis(op, op.out(1).shape, 0, op.size("state_window")));
 }
 
 }  // namespace
