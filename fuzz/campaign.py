@@ -22,7 +22,8 @@ WORK = Path(os.environ.get("ONNXLENS_CACHE", ROOT / ".cache")) / "fuzz"
 TARGETS = sorted(path.stem for path in (ROOT / "fuzz" / "targets").glob("*.cpp"))
 FINDINGS = ROOT / "fuzz" / "findings"
 SEEDS = WORK / "seeds"
-AREAS = ["wire/", "schema/src/onnx/", "schema/", "analysis/", "edit/", "export/"]
+SYSTEM = "wire/os/"  # Processes, signals and sockets, which no input reaches. It has a row to itself.
+AREAS = ["wire/", SYSTEM, "schema/src/onnx/", "schema/", "analysis/", "edit/", "export/"]
 
 # The time limit is for one input, and far above the usual, because it counts time spent waiting too.
 # The entropic schedule spends three quarters of a run on its own tables, with as many edges as these targets have.
@@ -133,7 +134,9 @@ def report(targets: list[str], by_file: bool) -> None:
     files = measure_lines(targets)
     print("\n| Code | Lines | Reached |\n|---|---|---|")
     for area in AREAS + (sorted(name for name in files if name.startswith(tuple(AREAS))) if by_file else []):
-        counts = [count for name, count in files.items() if name.startswith(area)]
+        counts = [
+            count for name, count in files.items() if name.startswith(area) and (SYSTEM in name) == (SYSTEM in area)
+        ]
         reached, lines = sum(count[0] for count in counts), sum(count[1] for count in counts)
         if reached or (lines and by_file):
             print(f"| `{area}` | {lines:,} | {100 * reached / lines:.1f}% |")

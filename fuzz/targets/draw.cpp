@@ -1,9 +1,11 @@
-// Blocks, diagrams, layout and the text forms of a picture.
+// Blocks, diagrams, layout, the text forms of a picture, and the page.
 #include <expat.h>
 
 #include <algorithm>
 #include <onnxlens/export/make_diagram.hpp>
+#include <onnxlens/export/page.hpp>
 #include <onnxlens/export/picture.hpp>
+#include <onnxlens/export/stamp.hpp>
 
 #include "../support/target.hpp"
 
@@ -57,6 +59,18 @@ void check_svg(std::string_view svg) {
   require(well_formed, "the SVG is well formed");
 }
 
+/// The model's text lies inside script elements, which only their own end tags may close. The comment is the stamp.
+void check_page(const schema::Model& model, const analysis::Shapes& shapes, const exporter::DiagramOptions& view) {
+  const Result<std::string> page = exporter::make_page(model, shapes, {view});
+  if (!page) return;
+  const auto count = [&](std::string_view text) {
+    std::size_t found = 0;
+    for (std::size_t at = 0; (at = page->find(text, at)) != std::string::npos; ++at) ++found;
+    return found;
+  };
+  require(count("<script") == 2 && count("</script") == 2 && count("<!--") == 1, "text stays text in a page");
+}
+
 }  // namespace
 
 /// Graphviz does not free all that a layout allocates.
@@ -73,6 +87,7 @@ void run(std::string_view input) {
   if (!shapes) return;
   Random random = choices_for(*model);
   const exporter::DiagramOptions view = choose_view(*model, random);
+  if (Random{input}.percent(15)) return check_page(*model, *shapes, view);
   Result<exporter::Diagram> diagram = exporter::make_diagram(*model, *shapes, view);
   if (!diagram) return;
   check_nodes_are_placed(*model, *diagram);
@@ -84,6 +99,7 @@ void run(std::string_view input) {
   const std::string text =
       written([&](exporter::Output& out) { require(picture->write(*model, out).ok(), "it is written"); });
   require_printable(text);
+  require(text.find(stamp_of(*picture)) != std::string::npos, "a picture holds its stamp");
   if (format == json) require_json(text);
   if (format == svg) check_svg(text);
 }

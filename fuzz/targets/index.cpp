@@ -1,5 +1,6 @@
 // The ONNX reader and what `info`, `nodes` and `weights` print: in memory, from a file and from a pipe.
 #include <algorithm>
+#include <onnxlens/export/listing.hpp>
 #include <onnxlens/export/node_report.hpp>
 #include <onnxlens/export/summary_report.hpp>
 #include <onnxlens/export/weight_report.hpp>
@@ -45,6 +46,7 @@ void print_for_people(const Model& model, Random& random) {
     random.percent(50) ? report.write_text(out) : report.write_markdown(out);
     exporter::NodeReport{model}.write_text(out, analysis::find_nodes(model, filter));
     exporter::write_weight_list_text(out, model, schema::weight_ids(model));
+    if (random.percent(20)) exporter::write_listing(out, model);
   }));
 }
 

@@ -1,4 +1,5 @@
 // The wire format: our verdict against libprotobuf's, a stream against the file, and the writer against the reader.
+// Then the rest of wire/: files and words.
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/dynamic_message.h>
 
@@ -6,6 +7,8 @@
 #include <map>
 #include <memory>
 #include <onnxlens/schema/onnx_proto.hpp>
+#include <onnxlens/wire/file.hpp>
+#include <onnxlens/wire/words.hpp>
 #include <onnxlens/wire/writer.hpp>
 
 #include "../support/target.hpp"
@@ -133,6 +136,44 @@ void write_and_read_again(std::string_view input) {
   }
 }
 
+std::string contents_of(const std::string& path) {
+  const Result<wire::File> file = wire::File::open(path);
+  const Result<wire::Bytes> bytes = file ? file->read_all() : file.error();
+  return bytes ? std::string{bytes->text()} : bytes.error().message();
+}
+
+/// Of the ways in which a write can end, only a commit changes the file.
+void replace_a_file(std::string_view input, Random& random) {
+  const std::string folder = model_folder() + "/.out/deeper";
+  const std::string path = folder + "/m.onnx";
+  require(wire::make_folders(folder).ok() && wire::write_file(path, "old").ok(), "a file can be written");
+  require(!wire::make_folders(path + "/under") && !wire::write_file(path + "/under", "") && !wire::claim_name(path),
+          "a file's name is not taken for anything else");
+  const std::string state = wire::file_state(path);
+  bool is_replaced = false;
+  {
+    Result<wire::OutputFile> output = wire::OutputFile::create(path);
+    require(output.ok() && output->write(input).ok(), "a file can be replaced");
+    const bool is_interrupted = random.percent(30);
+    if (is_interrupted) wire::remove_temporary_outputs();
+    is_replaced = random.percent(70) && output->commit().ok();
+    require(!(is_interrupted && is_replaced), "an interrupted write is not committed");
+  }
+  require_same(contents_of(path), is_replaced ? input : "old", "a file is written whole or not at all");
+  require((wire::file_state(path) != state) == is_replaced, "a file's state changes with it");
+}
+
+/// The words of a command line or of a user's list.
+void suggest_words(std::string_view input) {
+  std::vector<std::string> words;
+  for (const std::string_view word : words_in(input.substr(0, 100), " \n\x12")) words.push_back(lower_case(word));
+  if (words.size() < 2) return;
+  const std::string typed = words.back();
+  words.pop_back();
+  const std::string_view closest = closest_word(typed, words);
+  require(closest.empty() || std::ranges::find(words, closest) != words.end(), "a suggestion is one of the words");
+}
+
 }  // namespace
 
 const MutationMix mutation_mix{.bytes = 60, .growth = 3};
@@ -141,6 +182,9 @@ void run(std::string_view input) {
   compare_with_protobuf(input);
   compare_stream_with_file(input);
   write_and_read_again(input);
+  Random random{input};
+  if (random.percent(2)) replace_a_file(input, random);
+  if (random.percent(5)) suggest_words(input);
 }
 
 }  // namespace onnxlens::fuzz

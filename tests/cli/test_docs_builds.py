@@ -11,7 +11,7 @@ import pytest
 import manual
 import page_models
 import places
-from encode import external_tensor, graph, model, node, tensor, value
+from encode import external_tensor, field, graph, message, model, node, tensor, value
 from terminal import on_terminal
 
 STAMP = re.compile(rb"onnxlens-diagram-[0-9a-f]{16}")
@@ -47,6 +47,28 @@ def test_the_stamp_follows_what_is_shown_and_not_the_models_path(onnxlens, save,
     assert stamp() == stamp(name="elsewhere/other.onnx") == stamp(piped=True) == stamp(manual.example_model(fc=2))
     flags = ["--title=m", "--detail=raw", "--dim=batch=2", "--highlight=fc", "--no-legend", "--color-by=macs"]
     assert len({stamp(), *(stamp(None, flag) for flag in flags)}) == len(flags) + 1
+
+
+def test_the_stamp_of_a_small_model_follows_its_blocks(onnxlens, save):
+    """Its operators are too many for a page, and only their metadata names the blocks."""
+
+    def draw(scope):
+        nodes = [
+            node(["Neg", "Relu", "Sigmoid", "Tanh", "Elu", "Abs", "Exp"][at * at // 3 % 7], [f"t{at}"], [f"t{at + 1}"])
+            + field(9, message({1: "pkg.torch.onnx.name_scopes", 2: repr(["", scope + "abcdefg"[at // 7], f"n{at}"])}))
+            for at in range(49)
+        ]
+        content = model(graph(nodes, [value("t0", [1, 2])], [value("t49", [1, 2])]))
+        return onnxlens("draw", save(content), "-o", "-").raw
+
+    first, second = draw("enc"), draw("dec")
+    assert STAMP.sub(b"", first) != STAMP.sub(b"", second)
+    assert STAMP.findall(first) != STAMP.findall(second)
+
+
+def test_several_models_do_not_make_a_folder_of_a_files_name(onnxlens, tmp_path):
+    assert "need a folder" in onnxlens("draw", places.EXAMPLE, places.EXAMPLE, "-o", tmp_path / "out.jpg", code=2).err
+    assert not os.listdir(tmp_path)
 
 
 def test_a_stamped_png_has_sound_chunks(onnxlens):

@@ -179,6 +179,7 @@ Exit dispatch(int argc, char** argv) {
   if (first == "--version") return print("onnxlens " ONNXLENS_VERSION "\n");
   if (first == "-h" || first == "--help" || first == "help") {
     const CommandEntry* const topic = argc > 2 ? command_named(argv[2]) : nullptr;
+    if (argc > 2 && topic == nullptr && !closest_command(argv[2]).empty()) return refuse_command(argv[2]);
     return topic == nullptr ? print(overview()) : run_command(*topic, true, 2, std::array{"", "--help"}.data());
   }
   if (const CommandEntry* const entry = command_named(first)) return run_command(*entry, true, argc - 1, argv + 1);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <onnxlens/analysis/blocks.hpp>
 #include <onnxlens/export/make_diagram.hpp>
 #include <onnxlens/wire/hash.hpp>
 #include <ranges>
@@ -34,5 +35,8 @@ std::uint64_t hash_of(std::uint64_t hash, const Parts&... parts) {
 
 /// For `Diagram::hash`. The options count too, since they steer the later drafts.
 std::uint64_t hash_of_draft(const Diagram& draft, const DiagramOptions& options);
+
+/// Adds what each block would say when it is closed.
+std::uint64_t hash_of_blocks(std::uint64_t hash, const analysis::Blocks& blocks, analysis::BlockId id);
 
 }  // namespace onnxlens::exporter::drawing

@@ -51,9 +51,12 @@ class DiagramMaker {
       return Error{ErrorKind::usage,
                    "--depth, --expand and --collapse are for --detail overview; ops and raw have no blocks"};
     if (options_.detail != Detail::overview) return titled(draw_operators(network_, selection_));
+    find_blocks();
     const bool is_steered = steers_blocks || !options_.reveal.empty();
     if (!is_steered && static_cast<std::size_t>(std::count(selection_.begin(), selection_.end(), true)) <= page.boxes) {
       Diagram diagram = titled(draw_operators(network_, selection_));
+      // The layout decides whether operators or blocks are shown, so the hash stands for both.
+      hash_ = diagram.hash = hash_of_blocks(diagram.hash, *blocks_, blocks_->root());
       const Result<Extent> extent = measure(diagram, options_.layout);
       if (!extent) return extent.error();
       if (fits(*extent, limit())) return diagram;
@@ -62,6 +65,7 @@ class DiagramMaker {
   }
 
   Result<Outline> outline() {
+    find_blocks();
     if (const Result<Diagram> drawn = overview(); !drawn) return drawn.error();
     return Outline{blocks_, std::move(open_), folding_, towers_, title_, hash_.value_or(0)};
   }
@@ -106,9 +110,12 @@ class DiagramMaker {
     return std::make_shared<const Blocks>(network_, options);
   }
 
-  Result<Diagram> overview() {
+  void find_blocks() {
     const bool is_whole = std::ranges::all_of(selection_, std::identity{});
     blocks_ = is_whole ? subject_.blocks() : find_blocks_with({selection_});
+  }
+
+  Result<Diagram> overview() {
     const Result<Steering> steering = Steering::resolve(*blocks_, options_);
     if (!steering) return steering.error();
     for (const Coarseness& step : steps) {

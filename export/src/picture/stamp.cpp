@@ -18,8 +18,9 @@ std::string picture::stamp_for(std::uint64_t hash) { return concat(stamp_prefix,
 std::string stamp_of(const Picture& picture) {
   const PictureOptions& options = picture.options();
   if (picture.diagram().hash == 0) return {};
-  return picture::stamp_for(drawing::hash_of(picture.diagram().hash, options.layout.direction, options.layout.color_by,
-                                             options.layout.legend, options.theme, options.scale));
+  return picture::stamp_for(drawing::hash_of(picture.diagram().hash, options.format, options.layout.direction,
+                                             options.layout.color_by, options.layout.legend, options.theme,
+                                             options.scale));
 }
 
 std::string_view stamp_in(std::string_view file) {

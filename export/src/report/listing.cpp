@@ -95,9 +95,10 @@ class Listing {
 
   [[nodiscard]] std::string setting(const schema::Attribute& attribute) const {
     const auto tensor = [&](TensorId id) { return tensor_text(id); };
-    return concat(attribute.name, '=',
-                  attribute.tensors.empty() ? attribute_text(model_, attribute, unlimited_width)
-                                            : join(attribute.tensors, ", ", tensor));
+    if (!attribute.tensors.empty()) return concat(attribute.name, '=', join(attribute.tensors, ", ", tensor));
+    const std::string text = attribute_text(model_, attribute, unlimited_width);
+    const bool is_real = attribute.kind == schema::AttributeKind::number || !attribute.numbers.empty();
+    return concat(attribute.name, '=', text, is_real && text.find('.') == std::string::npos ? " (float)" : "");
   }
 
   /// A few numbers are spelled out.

@@ -58,8 +58,7 @@ class Draw final : public Command {
                               : "say where the picture goes, as in `-o model.svg`");
       output_ = "-";
     }
-    const bool names_file =
-        output_ == "-" || exporter::asks_for_page(output_, "") || exporter::picture_options({.path = output_}).ok();
+    const bool names_file = output_ == "-" || output_.find('.', output_.rfind('/') + 2) != std::string::npos;
     to_folder_ = output_.ends_with('/') || (output_ != "-" && wire::is_folder(output_)) || (several && !names_file);
     if (to_folder_ && format_.empty()) format_ = "svg";
     is_page_ = exporter::asks_for_page(output_, format_);
