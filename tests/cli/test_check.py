@@ -19,6 +19,7 @@ from encode import (
     node,
     tensor,
     value,
+    varint,
 )
 
 X, Y, C = value("x", [2]), value("y", [2]), value("c", [], BOOL)
@@ -95,7 +96,6 @@ FAULTS = [
     ("tensor-size", with_weight(tensor("w", [2], bytes(4)))),
     ("tensor-size", with_weight(tensor("w", [2], bytes(100_000)))),
     ("tensor-size", with_weight(listed([2], INT64, 7, [1 << 40]))),
-    ("tensor-size", with_weight(listed([100_001], INT64, 7, b"\x01" * 100_000))),
     ("tensor-size", with_weight(listed([2], STRING, 6, ["a"]))),
     ("tensor-size", with_weight(external_tensor("w", [2], "w.bin", length=4))),
     ("sparse-tensor", with_sparse([1, 0])),
@@ -133,7 +133,6 @@ VALID = [
     of(node("Relu", ["x"], ["y"], __note=1)),
     with_sparse([0, 1, 1, 0], [2, 2], (2, 2)),
     with_weight(external_tensor("w", [2], "w.bin")),
-    with_weight(listed([100_000], INT64, 7, b"\x81\x01" * 100_000)),
     with_weight(listed([3], 22, 5, [0x21, 3])),  # Two int4 elements share an entry.
     with_weight(tensor("w", [100_000])),
     with_functions(my("F", RELU, opset=15)),  # Relu is the same from opset 14 on.
@@ -228,3 +227,14 @@ def test_the_docs_list_every_code_with_its_severity(command):
         r"^\| `([a-z0-9-]+)` \| (error|warning|note) \|", (DOCS / f"{command}.md").read_text(), re.M
     )
     assert sorted(documented) == sorted(re.findall(r'"([a-z0-9-]+)",\s+Severity::(\w+)', source))
+
+
+@pytest.mark.parametrize("extra", [0, -1, 1])
+def test_a_long_list_of_integers_is_counted(onnxlens, save, extra):
+    count = 500_000
+    weight = message({1: [count], 2: INT64, 7: varint(70_000) * (count + extra), 8: "y"})
+    data = model(graph([], [], [value("y", [count], INT64)], [weight]))
+    findings = onnxlens.json("check", save(data), code=abs(extra))["findings"]
+    assert [each["code"] for each in findings] == ["tensor-size"] * abs(extra)
+    assert all(f"holds {count + extra:,} elements" in each["message"] for each in findings)
+    assert [each["code"] for each in onnxlens.json("check", "-", input=data)["findings"]] == ["unchecked-data"]

@@ -113,3 +113,36 @@ def test_quantized_concat_takes_each_tensor_before_its_scale(onnxlens, save):
     concat = node("QLinearConcat", ["s", "z", "token", "s", "z", "x", "s", "z"], ["y"], axis=0, **MICROSOFT)
     weights = [tensor("token", [1, 6], dtype=UINT8), tensor("s", [1]), tensor("z", [1], dtype=UINT8)]
     assert cost(onnxlens, save, [concat], [value("x", [2, 6], UINT8)], weights)["parameters"] == 6
+
+
+def innermost(rows):
+    return [leaf for row in rows for leaf in (innermost(row["rows"]) if row.get("rows") else [row])]
+
+
+def test_blocks_in_a_loop_count_all_iterations(onnxlens, save):
+    ports = [value("i", [], INT64), value("go", [], BOOL), value("h", [2, 3])]
+    steps = [node("MatMul", ["h", "u"], ["wide"]), node("MatMul", ["wide", "v"], ["next"])]
+    body = graph(steps, ports, [value("go", [], BOOL), value("next", [2, 3])])
+    weights = [tensor("u", [3, 4]), tensor("v", [4, 3]), tensor("five", [], [5], INT64)]
+    loop = node("Loop", ["five", "", "x"], ["y"], body=body)
+    rows = cost(onnxlens, save, [loop], [value("x", [2, 3])], weights, "--by", "block")["rows"]
+    assert [row["macs"] for row in rows] == [5 * 48]
+    assert sum(row["macs"] for row in innermost(rows[0]["rows"])) == 5 * 48
+
+
+def test_blocks_in_a_function_have_the_bytes_of_their_call(onnxlens, save):
+    steps = [node("Transpose", ["w"], ["t"]), node("MatMul", ["a", "t"], ["p"]), node("MatMul", ["p", "v"], ["b"])]
+    functions = [function("my", "F", ["a", "w", "v"], ["b"], steps)]
+    calls = [node("F", ["x", "w1", "v1"], ["h"], domain="my"), node("F", ["h", "w2", "v2"], ["y"], domain="my")]
+    weights = [tensor("w1", [4, 3]), tensor("v1", [4, 5]), tensor("w2", [6, 5]), tensor("v2", [6, 7])]
+    flags = "--by", "block", "--depth", 9
+    rows = innermost(cost(onnxlens, save, calls, [value("x", [2, 3])], weights, *flags, functions=functions)["rows"])
+    assert [row["weight_bytes"] for row in rows] == [4 * 12, 4 * 20, 4 * 30, 4 * 42]
+    assert [row["output_bytes"] for row in rows] == [4 * 2 * width for width in (4, 5, 6, 7)]
+
+
+@pytest.mark.parametrize("by", ["op", "block", "node"])
+def test_an_initializer_that_is_an_output_is_in_use(onnxlens, save, by):
+    report = cost(onnxlens, save, [], [], [tensor("y", [3]), tensor("spare", [5])], "--by", by)
+    rows = {row["name"]: row["parameters"] for row in report["rows"]}
+    assert (rows, report["parameters"]) == ({"(weights as outputs)": 3, "(unused weights)": 5}, 8)

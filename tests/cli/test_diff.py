@@ -1,7 +1,7 @@
 import json
 import math
 
-from encode import BOOL, INT64, external_tensor, function, graph, model, node, tensor, value
+from encode import BOOL, INT64, entries, external_tensor, field, function, graph, model, node, tensor, value
 
 
 def layers(weights, activation=lambda at, a, b: [node("Relu", [a], [b])], output=(1, 2), **options):
@@ -138,3 +138,43 @@ def test_the_picture_opens_only_the_changed_layer(onnxlens, save, tmp_path):
     assert len(json.loads((tmp_path / "d.json").read_text())["boxes"]) < 12
     assert "was Relu" in onnxlens("diff", *paths, "-o", "-", code=1).out
     onnxlens("diff", *paths, "-o", paths[0], "--format", "svg", code=2)
+
+
+def test_the_opsets_of_functions_count(onnxlens, save):
+    def calls(opset):
+        """Softmax works on other axes from opset 13 on."""
+        bodies = [function("my", name, ["a"], ["b"], [node("Softmax", ["a"], ["b"])], opset) for name in "FG"]
+        nodes = [node("F", ["x"], ["t"], domain="my"), node("G", ["t"], ["y"], domain="my")]
+        return model(graph(nodes, [value("x", [2, 3, 4])], [value("y")]), domains={"my": 1}, functions=bodies)
+
+    (change,) = diff(onnxlens, save, calls(11), calls(13))
+    assert (change["kind"], change["name"]) == ("opset", "ai.onnx")
+    assert change["message"] == "in 2 functions, such as F: 11 → 13"
+
+
+def test_a_key_that_differs_on_all_nodes_is_one_change(onnxlens, save):
+    def traced(folder, alpha):
+        def activation(at, a, b):
+            trace = field(9, entries({"stack_trace": f"{folder}/net.py:{at}", "kept": at}))
+            return [node("LeakyRelu", [a], [b], f"act{at}", alpha=alpha if at == 7 else 0.1) + trace]
+
+        return layers(range(32), activation)
+
+    changes = diff(onnxlens, save, traced("old", 0.1), traced("new", 0.2))
+    assert summary(changes) == [("metadata", "changed", "stack_trace"), ("attribute", "changed", "act7")]
+    assert changes[0]["message"] == "in 32 nodes, such as act0: old/net.py:0 → new/net.py:0"
+
+
+def test_doc_strings_of_parts_count(onnxlens, save):
+    def documented(text):
+        add = node("Add", ["x", "w"], ["y"], "add") + field(6, text)
+        ports = [value("x", [2]) + field(3, text)], [value("y", [2]) + field(3, text)]
+        return model(graph([add], *ports, [tensor("w", [2]) + field(12, text)]))
+
+    messages = {change["message"] for change in diff(onnxlens, save, documented("a"), documented("b"))}
+    assert messages == {f"in {part}: a → b" for part in ("node add", "input x", "output y", "weight w")}
+
+
+def test_changes_are_not_drawn_as_a_page(onnxlens, save, tmp_path):
+    path = save(layers([1]))
+    assert "not as an HTML page" in onnxlens("diff", path, path, "-o", tmp_path / "d.html", code=2).err

@@ -242,3 +242,46 @@ def test_simplify_says_what_changed_and_runs_only_the_chosen_passes(make, onnxle
     assert piped.raw == result.path.read_bytes()
     assert "eliminate_identity" in piped.err
     assert "no pass named nope" in make("simplify", source, "--passes", "nope", code=2)
+
+
+def reshaped(target, shape=(1, 2, 3), out=(1, 6)):
+    nodes = [node("Reshape", ["x", "target"], ["flat"], "flatten"), node("Relu", ["flat"], ["y"])]
+    weights = [tensor("target", [len(target)], target, INT64)]
+    return model(graph(nodes, [value("x", shape)], [value("y", out)], weights))
+
+
+@pytest.mark.parametrize(
+    ("source", "axis"),
+    [(reshaped([1, 6]), 0), (reshaped([0, 6]), 1), (reshaped([1, 0, 3], [1, "rows", 3], [1, "rows", 3]), 0)],
+)
+def test_a_built_in_size_cannot_become_dynamic(make, source, axis):
+    assert "Reshape flatten: cannot reshape" in make("edit", source, "--dynamic", f"x:{axis}=n", code=2)
+
+
+@pytest.mark.parametrize(
+    ("source", "axis", "note"),
+    [
+        (reshaped([-1, 6]), 0, ""),
+        (reshaped([1, -1]), 0, "no output has an axis of size n"),
+        (reshaped([-1, 6]), 1, "not every size runs: at n=1, Reshape flatten"),
+        (
+            model(
+                graph([node("Op", ["x"], ["y"], "own", "my")], [value("x", [1])], [value("y", [1])]), domains={"my": 1}
+            ),
+            0,
+            "unknown after Op own",
+        ),
+    ],
+)
+def test_dynamic_says_what_may_not_run(make, source, axis, note):
+    said = make("edit", source, "--dynamic", f"x:{axis}=n").run.err
+    assert note in said
+    assert bool(said) == bool(note)
+
+
+def test_a_built_in_size_can_be_replaced_or_overruled(make, save):
+    header = b"{'descr': '<i8', 'fortran_order': False, 'shape': (2,)}\n"
+    target = save(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + struct.pack("<2q", -1, 6), "t.npy")
+    mended = make("edit", reshaped([1, 6]), "--dynamic", "0=n", "--weight", f"target={target}")
+    assert mended.outputs == {"y": ["n", 6]}
+    assert make("edit", reshaped([1, 6]), "--type", "x=float32[n,2,3]").inputs == {"x": ["n", 2, 3]}

@@ -267,3 +267,24 @@ def test_a_list_of_names_alone(onnxlens, save, text):
 )
 def test_a_list_that_cannot_be_read_says_why(onnxlens, save, data, cause):
     assert cause in onnxlens("lint", save(FOUR), "--target", save(data, "list.csv"), code=2).err
+
+
+def test_float_compute_counts_iterations_and_calls(onnxlens, save):
+    ports = [value("i", [], INT64), value("go", [], BOOL), value("h", [1, 4])]
+    body = graph([node("MatMul", ["h", "f"], ["g"])], ports, [value("go", [], BOOL), value("g", [1, 4])])
+    nodes = [
+        node("DequantizeLinear", ["q", "s"], ["w"]),
+        node("MatMul", ["x", "w"], ["a"]),
+        node("Loop", ["seven", "", "a"], ["b"], body=body),
+        node("F", ["b", "f"], ["c"], domain="my"),
+        node("F", ["c", "f"], ["y"], domain="my"),
+    ]
+    weights = [
+        tensor("s", [], [1]),
+        tensor("q", [4, 4], dtype=INT8),
+        tensor("f", [4, 4]),
+        tensor("seven", [], [7], INT64),
+    ]
+    functions = [function("my", "F", ["u", "v"], ["p"], [node("MatMul", ["u", "v"], ["p"])])]
+    data = of(*nodes, shape=[1, 4], weights=weights, functions=functions, domains={"my": 1})
+    assert "90.0% of the multiply-accumulates stay in float" in onnxlens("lint", save(data)).out  # 7 + 2 of 10

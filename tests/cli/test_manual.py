@@ -16,7 +16,12 @@ STAND_INS = "set -eo pipefail; curl() { cat model.onnx; }; git init -q; git add 
 @pytest.fixture
 def shell(onnxlens, tmp_path):
     manual.write_examples(tmp_path)
-    variables = {"PATH": f"{onnxlens.path.parent}:{os.environ['PATH']}", "BROWSER": "true", "TMPDIR": str(tmp_path)}
+    variables = {
+        "PATH": f"{onnxlens.path.parent}:{os.environ['PATH']}",
+        "BROWSER": "true",
+        "TMPDIR": str(tmp_path),
+        "HOME": str(tmp_path),
+    }
 
     def run(line):
         options = {"cwd": tmp_path, "env": os.environ | variables, "capture_output": True, "text": True}

@@ -21,13 +21,34 @@ def test_the_page_is_the_same_by_extension_and_by_format(onnxlens, tmp_path):
 def test_view_gives_a_private_file_to_the_browser(onnxlens, save, tmp_path):
     browser = save(b'#!/bin/sh\ncp "$1" "$0.part" && mv "$0.part" "$0.seen"\n', "browser")
     browser.chmod(0o700)
-    page = Path(onnxlens("view", EXAMPLE, env=os.environ | {"BROWSER": browser, "TMPDIR": tmp_path}).out.strip())
+    page = Path(
+        onnxlens(
+            "view", EXAMPLE, env=os.environ | {"BROWSER": browser, "TMPDIR": tmp_path, "HOME": tmp_path}
+        ).out.strip()
+    )
     assert page.parent == tmp_path.resolve()
     assert page.stat().st_mode & 0o077 == 0
     seen, deadline = tmp_path / "browser.seen", time.monotonic() + 30
     while not seen.exists() and time.monotonic() < deadline:
         time.sleep(0.01)
     assert seen.read_bytes() == page.read_bytes()
+
+
+def test_a_browser_in_a_snap_can_read_the_page(onnxlens, tmp_path):
+    """Snap's home interface allows the user's own files in the home folder, but no hidden ones and not ~/snap."""
+    (tmp_path / "snap").mkdir()
+    page = Path(onnxlens("view", EXAMPLE, "--no-browser", env=os.environ | {"HOME": tmp_path}).out.strip())
+    assert page.parent == tmp_path.resolve() / "onnxlens-pages"
+    assert not page.name.startswith(".")
+    assert (page.stat().st_mode | page.parent.stat().st_mode) & 0o077 == 0
+
+
+def test_pages_go_after_a_day(onnxlens, save, tmp_path):
+    old, recent = (save(b"", f"onnxlens-saved-{int(time.time()) - hours * 3600}-abcdef.html") for hours in (25, 23))
+    others = [save(b"", name) for name in ("onnxlens-resnet.html", "onnxlens-saved-1.html")]
+    onnxlens("view", EXAMPLE, "--no-browser", env=os.environ | {"HOME": tmp_path, "TMPDIR": tmp_path})
+    assert not old.exists()
+    assert all(path.exists() for path in (recent, *others))
 
 
 def test_a_server_that_cannot_start_says_why(onnxlens, save):

@@ -1,7 +1,10 @@
 import math
+import os
 import struct
 
-from encode import INT64, external_tensor, graph, model, tensor
+import pytest
+
+from encode import INT64, external_tensor, graph, message, model, tensor, varint
 
 
 def model_of(*tensors):
@@ -68,3 +71,13 @@ def test_saving_needs_one_weight_and_spares_the_model(onnxlens, save, tmp_path):
     onnxlens("weights", path, "--name", "a", "-o", path, code=2)
     assert path.read_bytes() == data
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("folder", ["", "missing"])
+def test_a_long_list_of_varints_with_and_without_a_temporary_file(onnxlens, save, tmp_path, folder):
+    numbers, rounds = [0, -1, 300, 70_000, 1], 300_000
+    packed = b"".join(map(varint, numbers)) * rounds
+    path = save(model_of(message({1: [5 * rounds], 2: INT64, 7: packed, 8: "w"})))
+    (found,) = onnxlens.json("weights", path, "--stats", env=os.environ | {"TMPDIR": tmp_path / folder})["weights"]
+    assert (found["min"], found["max"], found["zeros"]) == (-1, 70_000, rounds)
+    assert found["mean"] == pytest.approx(sum(numbers) / 5)

@@ -123,10 +123,12 @@ def test_wrong_options(digits, options, kind, words):
 
 def test_view_gives_the_browser_a_private_page(monkeypatch, tmp_path):
     opened = []
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    (tmp_path / "snap").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("webbrowser.open", lambda address: opened.append(address) or True)
     page = Path(onnxlens.view(places.EXAMPLE))
     assert opened == [page.as_uri()]
+    assert page.parent == tmp_path.resolve() / "onnxlens-pages"
     assert page.read_text().lower().startswith("<!doctype html>")
     assert page.stat().st_mode & 0o077 == 0
 

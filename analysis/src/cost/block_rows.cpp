@@ -5,6 +5,8 @@
 #include <onnxlens/analysis/blocks.hpp>
 #include <onnxlens/wire/checked.hpp>
 
+#include "vertex_costs.hpp"
+
 namespace onnxlens::analysis::cost {
 namespace {
 
@@ -15,7 +17,11 @@ class BlockRows {
  public:
   BlockRows(const schema::Model& model, const Shapes& shapes, const Costs& costs, std::uint32_t depth,
             const Timing* timing)
-      : network_(model, shapes), blocks_(network_), costs_(costs), timing_(timing), deepest_(depth) {}
+      : network_(model, shapes),
+        blocks_(network_),
+        costs_(vertex_costs(network_, costs)),
+        timing_(timing),
+        deepest_(depth) {}
 
   std::vector<CostRow> take() {
     add_children({blocks_.root()}, 0);
@@ -23,30 +29,16 @@ class BlockRows {
   }
 
  private:
-  static std::uint64_t whole(double number) {
-    return number < 0x1p64 ? static_cast<std::uint64_t>(number) : UINT64_MAX;
-  }
-
   void add_cost(BlockId id, CostRow& row) const {
     const Block& block = blocks_[id];
     if (block.kind != BlockKind::op) {
       for (const BlockId child : block.children) add_cost(child, row);
       return;
     }
-    const NodeId node = network_.graph()[block.lead].node;
-    Cost cost = costs_.nodes[node];
-    if (exists(network_.model().graph(network_.model().graph_of(node)).function)) {
-      // Only the network tells the calls of a function apart.
-      cost = {.parameters = whole(network_.work(block.lead).parameters), .macs = whole(network_.work(block.lead).macs)};
-    } else {
-      row.output_bytes = wire::saturating_add(row.output_bytes, costs_.memory.output_bytes[node]);
-    }
-    row.cost += cost;
-    row.time_ms += time_of(node);
-    for (const Mark& mark : network_.graph().marks(block.lead)) {
-      row.cost += {.weight_bytes = costs_.nodes[mark.node].weight_bytes};
-      row.time_ms += time_of(mark.node);
-    }
+    row.cost += costs_[block.lead].cost;
+    row.output_bytes = wire::saturating_add(row.output_bytes, costs_[block.lead].output_bytes);
+    row.time_ms += time_of(network_.graph()[block.lead].node);
+    for (const Mark& mark : network_.graph().marks(block.lead)) row.time_ms += time_of(mark.node);
   }
 
   [[nodiscard]] double time_of(NodeId node) const { return timing_ == nullptr ? 0 : timing_->ms[node]; }
@@ -86,7 +78,7 @@ class BlockRows {
 
   Network network_;
   Blocks blocks_;
-  const Costs& costs_;
+  IdVector<VertexId, VertexCost> costs_;
   const Timing* timing_;
   std::uint32_t deepest_;
   std::vector<CostRow> rows_;
@@ -98,6 +90,7 @@ std::vector<CostRow> block_rows(const schema::Model& model, const Shapes& shapes
                                 std::uint32_t depth, const Timing* timing) {
   std::vector<CostRow> rows = BlockRows{model, shapes, costs, depth, timing}.take();
   Cost listed = costs.unused;
+  listed += costs.returned;
   double unlisted_ms = timing == nullptr ? 0 : timing->matched_ms;
   for (const CostRow& row : rows) {
     if (row.depth == 0) listed += row.cost;

@@ -31,6 +31,7 @@ Costs count_costs(const schema::Model& model, const Shapes& shapes, const CostOp
   cost::count_weights(context, costs);
   cost::count_work(context, costs);
   costs.total = costs.unused;
+  costs.total += costs.returned;
   for (const NodeId node : model.graph().nodes) costs.total += costs.nodes[node];
   return costs;
 }

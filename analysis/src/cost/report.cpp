@@ -104,6 +104,7 @@ Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& o
   }
   if (profile && grouping != CostGrouping::block)
     std::ranges::stable_sort(report.rows, std::greater{}, &CostRow::time_ms);
+  if (report.costs.returned != Cost{}) report.rows.push_back({"(weights as outputs)", report.costs.returned});
   if (report.costs.unused != Cost{}) report.rows.push_back({"(unused weights)", report.costs.unused});
   return report;
 }

@@ -31,6 +31,7 @@ class WeightOwners {
         wiring_(context.wiring),
         costs_(costs),
         uses_(wiring_.values().size()),
+        is_returned_(model_.tensors().size()),
         entered_(model_.graphs().size()),
         callers_(model_.functions().size(), no<NodeId>) {}
 
@@ -38,7 +39,10 @@ class WeightOwners {
     trace(main_graph, 0);
     IdVector<TensorId, Use> uses(model_.tensors().size());
     for (const ValueId id : wiring_.values()) {
-      if (exists(wiring_.value(id).initializer)) uses[wiring_.value(id).initializer] = uses_[id];
+      const schema::Value& value = wiring_.value(id);
+      if (!exists(value.initializer)) continue;
+      uses[value.initializer] = uses_[id];
+      is_returned_[value.initializer] = value.is_output && value.graph == main_graph;
     }
     schema::for_each_weight(model_, [&](const schema::Weight& weight) {
       const NodeId constant = model_.place(weight.id).owner;
@@ -157,7 +161,7 @@ class WeightOwners {
   void give(const schema::Weight& weight, const Use& use) {
     Cost cost{weight.holds_parameters() ? weight.elements : 0, weight.bytes};
     if (!exists(use.owner)) {
-      costs_.unused += cost;
+      (is_returned_[weight.id] ? costs_.returned : costs_.unused) += cost;
       return;
     }
     const auto unpacked = context_.rules[use.reader].unpacked;
@@ -184,6 +188,7 @@ class WeightOwners {
   const schema::Wiring& wiring_;
   Costs& costs_;
   IdVector<ValueId, Use> uses_;
+  IdVector<TensorId, bool> is_returned_;
   IdVector<GraphId, bool> entered_;
   IdVector<FunctionId, NodeId> callers_;  // The call that pays for a function's own weights.
   std::vector<GraphId> finished_;         // Each before the graph that holds or calls it.

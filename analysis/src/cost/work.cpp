@@ -17,6 +17,7 @@ struct Run {
   std::uint64_t peak_bytes = 0;  ///< Beyond what it is given.
   std::map<OperatorId, OperatorCost> operators{};
   std::vector<Inner> inner{};
+  std::vector<std::pair<NodeId, std::uint64_t>> own_macs{};  ///< For `CostOptions::all_runs`.
 };
 
 /// What a node adds to a run.
@@ -34,6 +35,7 @@ class WorkCounter {
         costs_(costs),
         size_(context.shapes, context.options.formula),
         seen_(model_.graphs().size()) {
+    if (context.options.all_runs) costs.macs_in_all_runs.resize(model_.nodes().size());
     if (!context.options.memory) return;
     costs.memory.output_bytes.resize(model_.nodes().size());
     find_last_readers();
@@ -71,6 +73,7 @@ class WorkCounter {
       ++sum.nodes;
       sum.cost += {.macs = own.number};
       run.macs = run.macs + macs;
+      if (context_.options.all_runs && own.number != 0) run.own_macs.emplace_back(node, own.number);
       if (is_first) costs_.nodes[node].macs = macs.number;
       if (macs.number != 0 && exists(model_.graph(graph).function))
         costs_.macs_by_call[{scope.identity(), node}] = macs.number;
@@ -145,6 +148,7 @@ class WorkCounter {
         add(times[inner.run].written, times[at].written, 1);
         add(times[inner.run].run, times[at].run, inner.times);
       }
+      for (const auto& [node, macs] : runs_[at].own_macs) add(costs_.macs_in_all_runs[node], times[at].run, macs);
       for (const auto& [op, part] : runs_[at].operators) {
         OperatorCost& sum = costs_.operators[op];
         add(sum.nodes, times[at].written, part.nodes);

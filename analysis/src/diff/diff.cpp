@@ -112,7 +112,6 @@ ChangeKind Change::kind() const {
 
 Diff diff_models(const schema::Model& before, const schema::Model& after, const DiffOptions& options) {
   diff::Comparison comparison{{before, options.weights}, {after, options.weights}};
-  diff::compare_headers(comparison);
   diff::add_graph_pair(comparison, main_graph, main_graph);
   diff::pair_functions(comparison);
   // A body joins the list once its owner has a twin, and with that the values around it.
@@ -122,6 +121,7 @@ Diff diff_models(const schema::Model& before, const schema::Model& after, const 
     diff::pair_bodies(comparison, comparison.graphs[at].before);
   }
   const std::vector<diff::WeightPair> weights = diff::match_weights(comparison);
+  diff::compare_properties(comparison);
   diff::compare_nodes(comparison);
   diff::compare_weights(comparison, weights, options.scan);
   diff::compare_names(comparison);

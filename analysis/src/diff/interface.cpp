@@ -1,6 +1,5 @@
-// The inputs, outputs, opsets and metadata of two models.
+// The inputs and outputs of two graphs.
 #include <algorithm>
-#include <map>
 #include <onnxlens/wire/hash.hpp>
 
 #include "keyed.hpp"
@@ -135,83 +134,21 @@ class PortComparison {
   GraphPorts after_;
 };
 
-using Entries = std::map<std::string_view, std::string>;
-
-void compare_entries(Diff& diff, ChangeSubject subject, const Entries& before, const Entries& after) {
-  for (const auto& [key, text] : before) {
-    const auto twin = after.find(key);
-    if (twin == after.end()) {
-      diff.changes.push_back({ChangeAction::removed, subject, {.name = key, .text = text}});
-    } else if (twin->second != text) {
-      diff.changes.push_back(
-          {ChangeAction::changed, subject, {.name = key, .text = text}, {.name = key, .text = twin->second}});
-    }
-  }
-  for (const auto& [key, text] : after) {
-    if (!before.contains(key)) diff.changes.push_back({ChangeAction::added, subject, {}, {.name = key, .text = text}});
-  }
-}
-
-Entries opset_entries(const Side& side) {
-  Entries entries;
-  for (const schema::Opset& opset : side.model.header().opsets)
-    entries[opset.domain.empty() ? "ai.onnx" : opset.domain] = concat(opset.version);
-  if (side.model.header().ir_version) entries["ir_version"] = concat(*side.model.header().ir_version);
-  return entries;
-}
-
-Entries header_entries(const Side& side) {
-  const schema::Header& header = side.model.header();
-  const auto defaults =
-      std::ranges::count_if(side.wiring.inputs(main_graph), [&](ValueId input) { return side.is_leaf(input); });
-  Entries entries{
-      {"format", std::string{header.format}},
-      {"producer", concat(header.producer_name, header.producer_version.empty() ? "" : " ", header.producer_version)},
-      {"domain", std::string{header.domain}},
-      {"model_version", header.model_version == 0 ? "" : concat(header.model_version)},
-      {"doc_string", std::string{header.doc}},
-      {"graph.doc_string", std::string{side.model.graph().doc}},
-      {"initializers as inputs", defaults == 0 ? "" : "listed"},
-  };
-  std::erase_if(entries, [](const auto& entry) { return entry.second.empty(); });
-  return entries;
-}
-
-Entries property_entries(std::span<const schema::Property> properties) {
-  Entries entries;
-  for (const schema::Property& property : properties) entries[property.key] = property.value;
-  return entries;
-}
-
 }  // namespace
 
 void compare_interface(Comparison& comparison, GraphPair& pair) {
   const PortComparison inputs{comparison, pair, ChangeSubject::input};
   inputs.report();
   for (const GraphPort& port : inputs.before()) {
-    if (port.has_twin() && exists(port.value) && exists(inputs.after()[port.twin].value))
-      comparison.link(port.value, inputs.after()[port.twin].value);
+    if (!port.has_twin()) continue;
+    const GraphPort& twin = inputs.after()[port.twin];
+    pair.inputs.emplace_back(port.declaration, twin.declaration);
+    if (exists(port.value) && exists(twin.value)) comparison.link(port.value, twin.value);
   }
   const PortComparison outputs{comparison, pair, ChangeSubject::output};
   outputs.report();
   for (std::uint32_t at = 0; at < outputs.before().size(); ++at) {
     if (outputs.before()[at].has_twin()) pair.outputs.emplace_back(at, outputs.before()[at].twin);
-  }
-}
-
-void compare_headers(Comparison& comparison) {
-  const schema::Model& a = comparison.before.model;
-  const schema::Model& b = comparison.after.model;
-  Diff& diff = comparison.result;
-  compare_entries(diff, ChangeSubject::opset, opset_entries(comparison.before), opset_entries(comparison.after));
-  compare_entries(diff, ChangeSubject::property, header_entries(comparison.before), header_entries(comparison.after));
-  compare_entries(diff, ChangeSubject::property, property_entries(a.header().metadata),
-                  property_entries(b.header().metadata));
-  compare_entries(diff, ChangeSubject::property, property_entries(a.graph().metadata),
-                  property_entries(b.graph().metadata));
-  if (a.graph().name != b.graph().name) {
-    diff.changes.push_back(
-        {ChangeAction::renamed, ChangeSubject::graph, {.name = a.graph().name}, {.name = b.graph().name}});
   }
 }
 

@@ -65,6 +65,7 @@ struct GraphPair {
   GraphId after;
   /// Positions among their outputs.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> outputs{};
+  std::vector<std::pair<DeclarationId, DeclarationId>> inputs{};
 };
 
 /// What the steps of `diff_models` share.
@@ -93,7 +94,6 @@ struct Comparison {
 
 /// Pairs and compares the inputs and outputs of two graphs.
 void compare_interface(Comparison& comparison, GraphPair& pair);
-void compare_headers(Comparison& comparison);
 /// Pairs the nodes of two graphs, apart from leaves, and their outputs.
 void match_nodes(Comparison& comparison, const GraphPair& pair);
 
@@ -106,6 +106,8 @@ struct WeightPair {
 };
 std::vector<WeightPair> match_weights(Comparison& comparison);
 
+/// The opsets, doc strings and metadata of the models, and of the parts that have twins.
+void compare_properties(Comparison& comparison);
 void compare_nodes(Comparison& comparison);
 void compare_weights(Comparison& comparison, std::span<const WeightPair> pairs, const ScanOptions& options);
 void compare_names(Comparison& comparison);

@@ -92,11 +92,11 @@ void lint_float_compute(Context& context) {
   }
   if (std::ranges::all_of(products, [](const auto& product) { return product.second == Arithmetic::floating; })) return;
 
-  const Costs costs = count_costs(context.model, context.shapes);
+  const Costs costs = count_costs(context.model, context.shapes, {.all_runs = true});
   std::map<Arithmetic, std::pair<std::uint64_t, std::vector<NodeId>>> shares;
   std::uint64_t total = 0;
   for (const auto& [node, arithmetic] : products) {
-    const std::uint64_t macs = costs.nodes[node].macs;
+    const std::uint64_t macs = costs.macs_in_all_runs[node];
     if (macs == 0) continue;
     shares[arithmetic].first = wire::saturating_add(shares[arithmetic].first, macs);
     shares[arithmetic].second.push_back(node);

@@ -58,6 +58,8 @@ Result<Payload> Payloads::open(TensorId id) {
   } else if (lies_in(payload.bytes.span(), model_.file().span())) {
     payload.file = model_.file();
   } else {
+    payload.is_decoded = true;
+    if (payload.bytes.size() > piece_bytes) payload.file = payload.bytes;  // A long list lies in a temporary file.
     if ((decoded_bytes_ += tensor.stored_bytes) > piece_bytes) {
       model_.file().done_with(model_.file().span());
       decoded_bytes_ = 0;

@@ -27,7 +27,8 @@ struct Payload {
   schema::ElementType type = schema::ElementType::undefined;  ///< Of a complex tensor: that of its parts.
   std::uint64_t count = 0;
   wire::Bytes bytes{};
-  wire::Bytes file{};  ///< The file that `bytes` lie in; empty if they were decoded into memory.
+  wire::Bytes file{};  ///< The file that `bytes` lie in; empty if they are few and were decoded.
+  bool is_decoded = false;
 
   /// For bytes that fit the tensor's type and shape.
   static Payload of(const schema::Tensor& tensor, wire::Bytes bytes);
@@ -35,7 +36,7 @@ struct Payload {
   [[nodiscard]] wire::ByteSpan part(Stretch stretch) const;
   /// The numbers that are read between two returns of pages.
   [[nodiscard]] std::uint64_t piece_size() const;
-  [[nodiscard]] std::uint64_t bytes_in_memory() const { return file.size() == 0 ? bytes.size() : 0; }
+  [[nodiscard]] std::uint64_t bytes_in_memory() const { return is_decoded ? bytes.size() : 0; }
 };
 
 /// Converts the numbers from `first` on.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "other_sizes.hpp"
 #include "steps.hpp"
 
 namespace onnxlens::edit {
@@ -55,7 +56,7 @@ void spread_bound_names(Draft& draft, const analysis::Shapes& shapes) {
   });
 }
 
-Status make_dynamic(Draft& draft, const DynamicAxis& dynamic) {
+Status make_dynamic(Draft& draft, const DynamicAxis& dynamic, std::vector<FreedSize>& freed) {
   bool found = false;
   for (Port& port : draft.graphs[main_graph].inputs) {
     const DraftValue& value = draft.values[port.value];
@@ -63,9 +64,13 @@ Status make_dynamic(Draft& draft, const DynamicAxis& dynamic) {
     const std::int64_t rank = std::ssize(type_in(port.encoded).shape.value_or(std::vector<schema::Dimension>{}));
     const std::int64_t wanted = dynamic.axis < 0 ? dynamic.axis + rank : dynamic.axis;
     if (wanted < 0 || wanted >= rank) continue;
-    port.encoded = draft.keep(with_dims(port.encoded, [&](std::size_t axis, const schema::Dimension&) {
-      return std::cmp_equal(axis, wanted) ? std::optional<Dim>{dynamic.name} : std::nullopt;
-    }));
+    port.encoded =
+        draft.keep(with_dims(port.encoded, [&](std::size_t axis, const schema::Dimension& old) -> std::optional<Dim> {
+          if (std::cmp_not_equal(axis, wanted)) return std::nullopt;
+          if (old.is_fixed() && std::ranges::find(freed, dynamic.name, &FreedSize::name) == freed.end())
+            freed.push_back({dynamic.name, *old.size, axis == 0});
+          return Dim{dynamic.name};
+        }));
     found = true;
   }
   if (found) return done;
@@ -85,26 +90,6 @@ bool overrule_fixed_sizes(Draft& draft, const analysis::ShapeBinding& binding) {
         }));
   }
   return changed;
-}
-
-/// A model may have a size built in, as the target of a Reshape for one.
-Status note_built_in_sizes(PlanState& plan, std::span<const DynamicAxis> axes) {
-  const Result<schema::Model> model = plan.skeleton();
-  if (!model) return model.error();
-  const Result<analysis::Shapes> shapes = analysis::infer_shapes(*model, {.fresh = true});
-  if (!shapes) return shapes.error();
-  std::vector<const analysis::Symbol*> symbols;
-  for (const ValueId output : model->wiring().outputs(main_graph)) {
-    const analysis::DimList shape = (*shapes)[output].shape;
-    if (!shape.is_known()) return done;
-    for (const analysis::Dim dim : shape) collect_symbols(dim, symbols);
-  }
-  for (const DynamicAxis& axis : axes) {
-    if (axis.axis == 0 && std::ranges::find(symbols, axis.name, &analysis::Symbol::name) == symbols.end())
-      plan.notes.push_back(
-          concat("no output's shape follows ", axis.name, ": the graph may have the old size built in"));
-  }
-  return done;
 }
 
 }  // namespace
@@ -129,15 +114,16 @@ Status redeclare(PlanState& plan, Redeclare how, analysis::ShapeOptions bindings
 Status change_dims(PlanState& plan, const Changes& changes) {
   if (changes.dynamic_axes.empty() && changes.shapes.empty() && changes.dims.empty()) return done;
   bool loosened = !changes.dynamic_axes.empty();
+  std::vector<FreedSize> freed;
   Status status = redraft(plan, [&](Draft& draft) -> Status {
     for (const DynamicAxis& axis : changes.dynamic_axes) {
-      if (Status made = make_dynamic(draft, axis); !made) return made;
+      if (Status made = make_dynamic(draft, axis, freed); !made) return made;
     }
     for (const analysis::ShapeBinding& binding : changes.shapes) loosened |= overrule_fixed_sizes(draft, binding);
     return done;
   });
   if (status && loosened) status = redeclare(plan, Redeclare::looser);
-  if (status && !changes.dynamic_axes.empty()) status = note_built_in_sizes(plan, changes.dynamic_axes);
+  if (status && !freed.empty()) status = try_other_sizes(plan, freed);
   if (!status || (changes.shapes.empty() && changes.dims.empty())) return status;
   return redeclare(plan, Redeclare::tighter, {.dims = changes.dims, .shapes = changes.shapes});
 }

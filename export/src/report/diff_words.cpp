@@ -163,6 +163,12 @@ std::string weight_change_words(const Change& change, const SideWords& before, c
   return concat(with_commas(change.error->differing), " of ", counted(change.error->elements, "value"));
 }
 
+std::string entry_change_words(const Change& change, const SideWords& before, const SideWords& after) {
+  if (change.action == ChangeAction::added) return "added, " + after.text(80);
+  if (change.action == ChangeAction::removed) return "removed, " + before.text(80);
+  return told_apart(before, after, [](const SideWords& words, std::size_t width) { return words.text(width); });
+}
+
 }  // namespace
 
 std::string DiffReport::describe(const Change& change) const {
@@ -179,9 +185,8 @@ std::string DiffReport::describe(const Change& change) const {
     case ChangeSubject::graph: return concat("reordered: ", counted(change.before.position, "node"), " moved");
     default: break;
   }
-  if (change.action == ChangeAction::added) return "added, " + second.text(80);
-  if (change.action == ChangeAction::removed) return "removed, " + first.text(80);
-  return told_apart(first, second, [](const SideWords& words, std::size_t width) { return words.text(width); });
+  const std::string words = entry_change_words(change, first, second);
+  return change.holders.empty() ? words : concat("in ", shortened(change.holders, 80), ": ", words);
 }
 
 }  // namespace onnxlens::exporter

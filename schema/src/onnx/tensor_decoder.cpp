@@ -1,6 +1,7 @@
 // The part of Decoder that reads TensorProto.
 #include <algorithm>
 #include <charconv>
+#include <onnxlens/wire/file.hpp>
 #include <string>
 
 #include "decoder.hpp"
@@ -35,6 +36,58 @@ bool is_typed_field(wire::Tag tag) {
   const wire::FieldType* const field = proto::tensor::message.find(tag);
   return field != nullptr && field->bulk && tag != proto::tensor::raw_data;
 }
+
+/// Calls `use` with the pieces of a packed list, each of whole varints, and gives back the pages of a long one.
+template <class Use>
+void for_each_piece(const wire::Bytes& file, wire::ByteSpan list, Use use) {
+  constexpr std::size_t piece = 1 << 20;
+  const bool is_long = list.size() > piece;
+  while (!list.empty()) {
+    if (list.size() > wire::small_payload) file.will_read(list.first(std::min(list.size(), 2 * piece)));
+    std::size_t size = std::min(list.size(), piece);
+    const std::size_t most = std::min(list.size(), piece + wire::max_varint_size);
+    while (size < most && list[size - 1] >= std::byte{0x80}) ++size;
+    use(list.first(size));
+    if (is_long) file.done_with(list.first(size));
+    list = list.subspan(size);
+  }
+}
+
+/// Each varint has one byte without the high bit.
+std::uint64_t count_varints(wire::ByteSpan list) {
+  return static_cast<std::uint64_t>(std::ranges::count_if(list, [](std::byte each) { return each < std::byte{0x80}; }));
+}
+
+/// Decoded elements. Many go to a file without a name, whose pages a reader can give back.
+class DecodedList {
+ public:
+  std::string tail;
+
+  void spill() {
+    constexpr std::size_t most_in_memory = 8 << 20;
+    if (tail.size() < most_in_memory) return;
+    if (!file_) file_ = wire::File::temporary();
+    if (*file_) write_tail();  // Where no file can be made, memory serves.
+  }
+
+  Result<wire::Bytes> finish() && {
+    if (!file_ || !*file_) return wire::Bytes::owning(std::move(tail));
+    write_tail();
+    if (written_) return (*file_)->map();
+    Error error = written_.error();
+    error.detail = "a long list of integers is decoded into a temporary file; TMPDIR names its folder";
+    return error;
+  }
+
+ private:
+  void write_tail() {
+    if (written_) written_ = (*file_)->write(tail);
+    tail.clear();
+  }
+
+  std::optional<Result<wire::File>> file_;
+  Status written_ = done;
+};
 
 }  // namespace
 
@@ -170,10 +223,12 @@ ListLength Decoder::list_length(TensorId id) const {
     } else if (wire::type_of(tag) != wire::WireType::varint) {
       const std::uint64_t count = size / (wire::type_of(tag) == wire::WireType::fixed32 ? 4 : 8);
       add(count, count);
-    } else if (kept_.is_large(size)) {
+    } else if (kept_.skips(size)) {
       add((size + 9) / 10, size);  // A varint takes 1 to 10 bytes.
     } else {
-      wire::for_each_varint(reader.bytes(), [&](std::uint64_t) { add(1, 1); });
+      std::uint64_t count = 0;
+      for_each_piece(file_, reader.bytes(), [&](wire::ByteSpan piece) { count += count_varints(piece); });
+      add(count, count);
     }
   });
   return length;
@@ -199,7 +254,8 @@ Result<wire::Bytes> Decoder::decode_list(TensorId id, const Tensor& described) c
                             : encoding == wire::WireType::fixed32 ? 4
                                                                   : 8;
 
-  std::string packed;
+  DecodedList list;
+  std::string& packed = list.tail;
   std::optional<wire::ByteSpan> in_place;
   bool well_formed = true;
   const auto append = [&](std::uint64_t value) { packed.append(reinterpret_cast<const char*>(&value), width); };
@@ -207,8 +263,10 @@ Result<wire::Bytes> Decoder::decode_list(TensorId id, const Tensor& described) c
     if (reader.tag() == tag) return append(reader.uint64());
     if (reader.tag() != wire::packed(tag)) return;
     if (is_varint) {
-      file_.will_read(reader.bytes());
-      well_formed &= wire::for_each_varint(reader.bytes(), append);
+      for_each_piece(file_, reader.bytes(), [&](wire::ByteSpan piece) {
+        well_formed = well_formed && wire::for_each_varint(piece, append);
+        list.spill();
+      });
     } else if (packed.empty() && reader.bytes().size() == described.stored_bytes) {
       in_place = reader.bytes();
     } else {
@@ -217,7 +275,8 @@ Result<wire::Bytes> Decoder::decode_list(TensorId id, const Tensor& described) c
   });
   if (!well_formed)
     return Error{ErrorKind::malformed, "tensor " + std::string{described.name} + " holds a badly encoded number"};
-  return in_place ? file_.slice(*in_place) : wire::Bytes::owning(std::move(packed));
+  if (in_place) return file_.slice(*in_place);
+  return std::move(list).finish();
 }
 
 }  // namespace onnxlens::schema::onnx

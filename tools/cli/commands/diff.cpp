@@ -35,6 +35,8 @@ class DiffCommand final : public Command {
   Exit compare(Console& console) {
     if (before_ == "-" && after_ == "-")
       return console.fail({ErrorKind::usage, "only one model can come from standard input"});
+    if (exporter::asks_for_page(output_, format_))
+      return console.fail({ErrorKind::usage, "changes are drawn as a picture, not as an HTML page; end -o in .svg"});
     const Result<exporter::PictureOptions> picture =
         output_.empty() ? exporter::PictureOptions{} : pictures_.options(output_, format_);
     if (!picture) return console.fail(picture.error());

@@ -56,7 +56,8 @@ starts, in place of xdg\-open.
 .TP
 .B TMPDIR
 The folder for large models from a pipe, and for the page of
-.BR view .
+.BR view ,
+which goes to ~/onnxlens\-pages instead if there is a ~/snap.
 .SH SEE ALSO
 The whole manual is in
 .I share/doc/onnxlens

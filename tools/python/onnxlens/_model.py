@@ -206,18 +206,15 @@ class Model(Editable):
     def view(self, *, browser: bool = True, **options: Unpack[DrawOptions]) -> str:
         """Opens the interactive page in the browser, and returns the path of its file.
 
-        The file is a temporary one that only you can read. It stays, since the browser reads it on each reload.
+        Only you can read the file. It stays for a day at least, since the browser reads it on each reload.
         """
         import pathlib
-        import tempfile
         import webbrowser
 
-        page = self.draw(format="html", **options)
-        with tempfile.NamedTemporaryFile(prefix="onnxlens-", suffix=".html", delete=False) as file:
-            file.write(page.data)
-        if browser and not webbrowser.open(pathlib.Path(file.name).as_uri()):
-            warn(f"there is no browser to open {file.name} in; BROWSER names one")
-        return file.name
+        path = os.fsdecode(_core.save_page(self.draw(format="html", **options).data))
+        if browser and not webbrowser.open(pathlib.Path(path).as_uri()):
+            warn(f"there is no browser to open {path} in; BROWSER names one")
+        return path
 
     def __repr__(self) -> str:
         where = "in memory" if self.path is None else repr(self.path)

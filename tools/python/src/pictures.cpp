@@ -150,6 +150,10 @@ class Comparison {
 
 void bind_pictures(nb::module_& module, nb::class_<Handle>& model) {
   model.def("draw", draw_model);
+  module.def("save_page", [](const nb::bytes& page) {
+    const std::string path = value_of(wire::save_temporary({page.c_str(), page.size()}, ".html"));
+    return nb::bytes(path.data(), path.size());
+  });
   nb::class_<Comparison>{module, "Comparison"}
       .def(nb::init<Handle, Handle, bool>())
       .def("report", &Comparison::report)

@@ -108,8 +108,6 @@ class Blocks {
   /// A group of all the rest.
   [[nodiscard]] BlockId root() const { return root_; }
   const Block& operator[](BlockId id) const { return blocks_[id]; }
-  /// Above every id, for tables. Not every id below it is in the tree.
-  [[nodiscard]] std::size_t id_count() const { return blocks_.size(); }
   /// The block of kind `op`; none for an input, an output or a vertex that takes no part.
   [[nodiscard]] BlockId block_of(VertexId vertex) const { return leaves_[vertex]; }
 

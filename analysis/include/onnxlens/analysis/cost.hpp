@@ -59,6 +59,7 @@ struct CostOptions {
   /// A weight belongs to the first node that applies it to data, or that looks up positions in it. With this,
   /// any lookup or product on the way there takes it, though pictures hide that node.
   bool hidden_owners = false;
+  bool all_runs = false;
 };
 
 struct Costs {
@@ -67,8 +68,11 @@ struct Costs {
   /// first call. A shared weight counts for one node, and one that a call passes in for the call.
   IdVector<NodeId, Cost> nodes;
   IdVector<OperatorId, OperatorCost> operators;
-  Cost unused;  ///< The weights that no node reads.
-  Cost total;   ///< The nodes of the main graph, and `unused`.
+  Cost unused;    ///< The weights that no node reads, apart from the next.
+  Cost returned;  ///< The initializers that are only outputs of the model.
+  Cost total;     ///< The nodes of the main graph, `unused` and `returned`.
+  /// If asked for: each node's own multiply-accumulates in all calls and iterations. They add up to the total.
+  IdVector<NodeId, std::uint64_t> macs_in_all_runs;
 
   std::vector<DimBinding> assumed;  ///< The unbound dimensions that a number depends on.
   std::vector<CostGap> gaps;

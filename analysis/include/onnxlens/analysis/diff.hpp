@@ -68,6 +68,9 @@ struct Change {
   ChangeSide after{};
   NodeId near = no<NodeId>;  ///< For a removed node: the node of the second model that takes its place.
   std::optional<WeightError> error{};
+  /// For an opset or property of parts of the model: which ones, as in "3 nodes, such as fc1". The sides are the
+  /// first's.
+  std::string holders{};
 
   [[nodiscard]] ChangeKind kind() const;
   /// In the first model, unless it was added.

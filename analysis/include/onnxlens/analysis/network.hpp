@@ -30,6 +30,7 @@ class Network {
   [[nodiscard]] const DataGraph& graph() const { return graph_; }
   [[nodiscard]] const Shapes& shapes() const { return shapes_; }
 
+  [[nodiscard]] ShapeScope shapes_around(VertexId vertex) const { return scopes_[graph_[vertex].scope]; }
   /// A value as the scope of `vertex` sees it.
   [[nodiscard]] const Fact& fact(VertexId vertex, ValueId value) const { return scopes_[graph_[vertex].scope][value]; }
   [[nodiscard]] const Fact& fact(const Use& use) const { return fact(use.source, use.value); }

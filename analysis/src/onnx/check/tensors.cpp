@@ -127,7 +127,10 @@ class TensorChecker {
     if (has_raw_data(tensor)) return check_bytes(tensor, tensor.stored_bytes);
 
     const std::uint64_t needed = list_entries(tensor, *elements);
-    if (list.least <= needed && needed <= list.most) return true;
+    if (list.least <= needed && needed <= list.most) {
+      if (list.least != list.most) leave_unchecked("a long list of integers from a pipe is not counted");
+      return true;
+    }
     return fault(kinds::tensor_size, [&] {
       const std::string_view bound = list.least == list.most ? "" : needed < list.least ? "at least " : "at most ";
       return concat("holds ", bound, counted(std::clamp(needed, list.least, list.most), "element"), ", but ",

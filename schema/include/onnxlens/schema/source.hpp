@@ -26,7 +26,7 @@ struct Node {
 };
 
 /// The length of the list of numbers or strings that a tensor holds for its element type. Integers of
-/// varying width are counted only in a short list; the bytes of a long one give a range.
+/// varying width that were stepped over in a pipe cannot be counted; their bytes give a range.
 struct ListLength {
   std::uint64_t least = 0;
   std::uint64_t most = 0;
@@ -55,7 +55,7 @@ class Source {
   /// The elements of a numeric tensor with `Storage::typed`, packed as raw data would be.
   [[nodiscard]] virtual Result<wire::Bytes> typed_data(TensorId id) const = 0;
   [[nodiscard]] virtual std::vector<std::string_view> strings(TensorId id) const = 0;
-  /// It reads no large payload. A format without `Storage::typed` has no lists.
+  /// It reads through a list of varints. A format without `Storage::typed` has no lists.
   [[nodiscard]] virtual ListLength list_length(TensorId /*id*/) const { return {}; }
 
   // For a format that joins layers by ports.

@@ -113,7 +113,7 @@ Status make_folders(const std::string& path);
 /// Text that changes whenever a regular file is written or replaced. Empty for anything else.
 std::string file_state(const std::string& path);
 
-/// Saves `bytes` in a new file in `$TMPDIR` or /tmp that only this user can read, and gives its path.
+/// Saves `bytes` for a browser in a new, private file, and gives its path. It removes those saved over a day ago.
 Result<std::string> save_temporary(std::string_view bytes, std::string_view extension);
 
 /// Creates an empty file, unless the name is taken.
