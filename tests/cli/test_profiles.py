@@ -218,13 +218,3 @@ def test_runtimes_write_names_without_escaping_them(onnxlens, save, name, layout
     model = save(e.model(e.graph([e.node("Relu", ["x"], ["y"], name)], [e.value("x", [2])], [e.value("y", [2])])))
     profile = save(layout.replace("NAME", name).encode(), "times.json")
     assert onnxlens.json("cost", model, "--profile", profile)["profile"]["matched_ms"] == 2
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_the_warm_up_run_is_left_out(cost, chain, order):
-    profile = []
-    for start, time in [(0, 50_000), (100_000, 1000), (200_000, 3000)]:
-        profile += [event("small", "MatMul", start, time), event("large", "MatMul", start + time, 2 * time)]
-        profile.append(RUN | {"ts": start, "dur": 100_000})
-    report = cost(chain, profile[::order])
-    assert (times(report), report["profile"]["runs"]) == ({"small": 2, "large": 4}, 2)

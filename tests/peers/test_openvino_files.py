@@ -108,8 +108,8 @@ def own_total(path):
     if path.suffix == ".xml":
         return sum(map(int, re.findall(r'execTimeMcs="(\d+)"', text))) / 1000
     events = json.loads(text)
-    warm_up, *runs = (at for at, each in enumerate(events) if each["name"] == "model_run")
-    return sum(each["dur"] for each in events[warm_up:] if each["name"].endswith("_kernel_time")) / 1000 / len(runs)
+    runs = sum(each["name"] == "model_run" for each in events)
+    return sum(each["dur"] for each in events if each["name"].endswith("_kernel_time")) / 1000 / runs
 
 
 @pytest.mark.parametrize("path", sorted(REAL.glob("profiles/fastestdet*")), ids=lambda path: path.name)

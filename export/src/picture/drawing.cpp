@@ -117,12 +117,12 @@ std::vector<std::string> notes_on(const Picture& picture) {
 Result<std::string> page_of(const schema::Model& model, const DrawOptions& options, const PageExtras& extras) {
   const Result<DrawingStart> start = start_drawing(model, options);
   if (!start) return start.error();
-  PageOptions page{.diagram = start->diagram,
-                   .statistics = extras.statistics,
-                   .version = extras.version,
-                   .max_boxes = options.picture.max_boxes};
-  if (extras.fixed_theme) page.theme = options.picture.theme;
-  return make_page(model, start->shapes, page);
+  PageOptions whole{.diagram = start->diagram,
+                    .statistics = extras.statistics,
+                    .version = extras.version,
+                    .max_boxes = options.picture.max_boxes};
+  if (extras.fixed_theme) whole.theme = options.picture.theme;
+  return make_page(model, start->shapes, whole);
 }
 
 }  // namespace onnxlens::exporter

@@ -48,9 +48,6 @@ class RecordSums {
     if (!record.average_ms.empty()) return add(ProfileKind::tensorrt, record, name, record.average_ms);
     if (!record.real_time.empty()) return add(ProfileKind::openvino_counters, record, name, record.real_time);
     if (name == "model_run" || !record.total_real_time.empty()) ++runs_;
-    if (const auto start = parse_time(record.start), time = parse_time(record.duration);
-        start && time && name == "model_run")
-      run_spans_.emplace_back(*start, *start + *time);
     if (!record.count.empty()) stated_runs_ = static_cast<std::uint64_t>(parse_time(record.count).value_or(0));
     return done;
   }
@@ -59,8 +56,6 @@ class RecordSums {
     if (!kind_) return not_a_profile("it is JSON, but holds no layer's time");
     if (kind_ == ProfileKind::onnx_runtime && runs_ == 0)
       return Error{ErrorKind::malformed, "has no model_run event, so the number of runs is unknown"};
-    drop_warm_up();
-    for (const Event& event : events_) sums_.add(event.row, (event.end - event.start) / 1000);
     subtract_inner_events();
     Profile profile = std::move(sums_).finish(*kind_, kind_ == ProfileKind::tensorrt ? 1 : runs_);
     if (kind_ == ProfileKind::tensorrt) profile.runs = stated_runs_;
@@ -85,27 +80,12 @@ class RecordSums {
       return Error{ErrorKind::malformed,
                    concat("layer \"", name.substr(0, 200), "\" has \"", time_text.substr(0, 40), "\" for its time")};
     const bool is_event = kind == ProfileKind::onnx_runtime;
-    const std::optional<double> start = is_event ? parse_time(record.start) : std::nullopt;
-    // An event that says when it began is added at the end, when the warm-up is known.
-    const std::size_t row = sums_.add(name, record.op, record.kernel, start ? 0 : is_event ? *time / 1000 : *time);
-    if (start) events_.push_back({parse_time(record.thread).value_or(0), *start, *start + *time, row});
-    has_undated_ |= !start;
+    const std::size_t row = sums_.add(name, record.op, record.kernel, is_event ? *time / 1000 : *time);
+    if (const std::optional<double> start = parse_time(record.start); start && is_event)
+      events_.push_back({parse_time(record.thread).value_or(0), *start, *start + *time, row});
     has_bodies_ |=
         wire::lists_word("If Loop Scan SequenceMap BeamSearch GreedySearch Sampling WhisperBeamSearch", record.op);
     return done;
-  }
-
-  /// The first run allocates memory and chooses kernels. It is left out, with the runs that overlap it, if others
-  /// follow.
-  void drop_warm_up() {
-    if (has_undated_ || run_spans_.size() != runs_ || runs_ == 0) return;
-    std::ranges::sort(run_spans_);
-    std::size_t warming = 1;
-    for (double end = run_spans_[0].second; warming < runs_ && run_spans_[warming].first < end; ++warming)
-      end = std::max(end, run_spans_[warming].second);
-    if (warming == runs_) return;
-    std::erase_if(events_, [&](const Event& event) { return event.start < run_spans_[warming].first; });
-    runs_ -= warming;
   }
 
   /// The event of an If or Loop spans those of its body, whose time must not count twice.
@@ -119,7 +99,7 @@ class RecordSums {
     std::vector<const Event*> open;
     for (const Event& event : events_) {
       while (!open.empty() && (open.back()->thread != event.thread || open.back()->end <= event.start)) open.pop_back();
-      if (!open.empty()) sums_.add(open.back()->row, (event.start - std::min(event.end, open.back()->end)) / 1000);
+      if (!open.empty()) sums_.subtract(open.back()->row, (std::min(event.end, open.back()->end) - event.start) / 1000);
       open.push_back(&event);
     }
   }
@@ -127,8 +107,6 @@ class RecordSums {
   std::optional<ProfileKind> kind_;
   RowSums sums_;
   std::vector<Event> events_;
-  std::vector<std::pair<double, double>> run_spans_;
-  bool has_undated_ = false;
   bool has_bodies_ = false;
   std::uint64_t runs_ = 0;
   std::uint64_t stated_runs_ = 0;

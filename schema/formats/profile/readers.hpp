@@ -22,7 +22,7 @@ class RowSums {
  public:
   /// Returns the row's position.
   std::size_t add(std::string_view name, std::string_view op, std::string_view kernel, double ms);
-  void add(std::size_t row, double ms) { rows_[row].ms += ms; }
+  void subtract(std::size_t row, double ms) { rows_[row].ms -= ms; }
   [[nodiscard]] bool empty() const { return rows_.empty(); }
   /// Divides by the number of runs.
   Profile finish(ProfileKind kind, std::uint64_t runs) &&;
