@@ -14,7 +14,6 @@ from frame import SCRATCH, Argument, Command, compiled
 
 MEASURE = compiled("measure", "-static")
 MOST_RUNS = 200
-TIMED_OUT = 124
 
 
 def drop_from_cache(path: Argument) -> None:
@@ -44,9 +43,7 @@ class Timing:
         done = subprocess.run([MEASURE, *self.command], cwd=SCRATCH, stdin=subprocess.DEVNULL, capture_output=True)
         code, seconds, peak = done.stdout.split() or (b"127", b"0", b"0")
         self.whole.append(float(seconds))
-        if int(code) == TIMED_OUT and self.command[0] == "timeout":
-            pass  # The time so far is a lower bound.
-        elif int(code) != self.code:
+        if int(code) != self.code:
             self.failure = f"fails with exit code {int(code)}"
             print(done.stderr.decode(errors="replace")[-500:], file=sys.stderr)
         elif self.times_itself:

@@ -13,7 +13,7 @@ namespace {
 void pass_over(std::initializer_list<std::string> paths, int copy = -1) {
   std::vector<char> buffer(1 << 17);
   for (const std::string& path : paths) {
-    const int file = path == "-" ? STDIN_FILENO : ::open(path.c_str(), O_RDONLY);
+    const int file = ::open(path.c_str(), O_RDONLY);
     for (ssize_t count = 0; (count = ::read(file, buffer.data(), buffer.size())) > 0;) {
       if (copy >= 0 && ::write(copy, buffer.data(), static_cast<std::size_t>(count)) != count) std::_Exit(3);
     }

@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-/// What a job gets. The model may be `-`.
+/// What a job gets. The model may be /dev/stdin.
 struct Arguments {
   std::string model;
   std::string other;   ///< A copy of the model.

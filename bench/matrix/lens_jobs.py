@@ -33,4 +33,4 @@ JOBS: dict[str, Callable[[Model, Arguments], object]] = {
     "simplify": lambda model, given: model.simplify().save("out.onnx"),
 }
 
-run_job(lambda given: JOBS[JOB](onnxlens.open("/dev/stdin" if given.model == "-" else given.model), given))
+run_job(lambda given: JOBS[JOB](onnxlens.open(given.model), given))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,7 +17,6 @@ from timing import Timing, measure, rounded
 
 INTERFACES = ["command", "C++", "Python"]
 LIBONNX_JOBS = {"info", "nodes", "weights", "shapes", "check", "check-full", "diff", "edit"}
-PATIENCE = ["timeout", "5"]  # For a peer. Its ratio is then a lower bound.
 AHEAD, NEAR = 2, 1.5
 
 
@@ -31,10 +30,10 @@ class Case:
     is_cold: bool
     seconds: float
 
-    def command(self, *words: Argument, is_piped: bool) -> Command:
+    def command(self, *words: Argument) -> Command:
         """Fills in the words MODEL, OTHER, WEIGHT and TENSOR."""
-        given = self.input.arguments
-        filled = given | {"MODEL": "-"} if is_piped else given
+        given, is_piped = self.input.arguments, self.input.is_piped
+        filled = given | {"MODEL": "/dev/stdin"} if is_piped else given
         command = [filled.get(str(word), word) for word in words]
         return shell('model=$1; shift; cat "$model" | "$@"', given["MODEL"], *command) if is_piped else command
 
@@ -47,17 +46,14 @@ class Case:
 
 
 @cache
-def job(case: Case, name: str, program: tuple[Argument, ...], is_call: bool, is_piped: bool = False) -> Timing:
+def job(case: Case, name: str, program: tuple[Argument, ...], is_call: bool) -> Timing:
     """A call is timed alone, after one on another small model. Otherwise the whole process counts."""
     warm_up = WARM_UP.arguments.values() if is_call else ()
-    return case.time(case.command(*program, name, *warm_up, *case.input.arguments, is_piped=is_piped), is_call)
+    return case.time(case.command(*program, name, *warm_up, *case.input.arguments), is_call)
 
 
 def peer_ms(case: Case, task: Task, interface: str) -> float:
-    """A peer reads the file where we read a pipe."""
     is_call = interface != "command"
-    if case.input.is_piped:
-        case = replace(case, input=replace(case.input, name="usual", is_piped=False))
     if case.input.is_ir:
         return read_ir(case, is_call).ms + (draw_ir(case, task.peer).ms if task.peer in ("svg", "png", "pdf") else 0)
     programs: list[tuple[Argument, ...]] = []
@@ -65,7 +61,7 @@ def peer_ms(case: Case, task: Task, interface: str) -> float:
         programs.append((ONNX_JOBS,))
     if is_call or not programs:  # Starting Python takes longer than libonnx does for any job.
         python = Path(ONNXSLIM).resolve().with_name("python") if task.peer == "simplify" else sys.executable
-        programs.append((*PATIENCE, python, "-m", "matrix.onnx_jobs"))
+        programs.append((python, "-m", "matrix.onnx_jobs"))
     return min(job(case, task.peer, program, is_call).ms for program in programs)
 
 
@@ -85,12 +81,11 @@ def draw_ir(case: Case, kind: str) -> Timing:
 
 
 def ours(case: Case, task: Task, interface: str) -> Timing:
-    is_piped = case.input.is_piped
     if interface == "command":
         name, *options = task.words.split()
-        return case.time(case.command(PROGRAM, name, "MODEL", *options, is_piped=is_piped), times_itself=False)
+        return case.time(case.command(PROGRAM, name, "MODEL", *options), times_itself=False)
     program = (PROGRAM.with_name("lens_jobs"),) if interface == "C++" else (sys.executable, "-m", "matrix.lens_jobs")
-    return job(case, task.name, program, True, is_piped)
+    return job(case, task.name, program, True)
 
 
 @dataclass(frozen=True)
@@ -113,9 +108,8 @@ class Cell:
 
 
 def cell(case: Case, task: Task, interface: str) -> Cell:
-    is_piped = case.input.is_piped
-    least = "read" if task.floor == "start" and is_piped else task.floor
-    floor = job(case, least, (FLOOR,), interface != "command", is_piped)
+    least = "read" if task.floor == "start" and case.input.is_piped else task.floor
+    floor = job(case, least, (FLOOR,), interface != "command")
     mine = ours(case, task, interface)
     return Cell(mine.ms, mine.peak_mb, peer_ms(case, task, interface) / mine.ms, mine.ms / floor.ms)
 

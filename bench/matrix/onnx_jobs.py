@@ -72,4 +72,4 @@ JOBS: dict[str, Callable[[Any, Arguments], object]] = {
 if JOB.startswith("check"):  # Given a path, the checker never brings the model into Python.
     run_job(lambda given: onnx.checker.check_model(given.model, full_check=JOB == "check-full"))
 else:
-    run_job(lambda given: JOBS[JOB](onnx.load(given.model), given))
+    run_job(lambda given: JOBS[JOB](onnx.load(given.model), given), patience=2)

@@ -19,6 +19,10 @@ Error about_spool(Error error) {
 
 Status Spool::append(ByteSpan bytes) {
   if (bytes.empty()) return done;
+  if (file_ && bytes.size() >= write_size / 4) {  // Worth a write of its own, which saves a copy.
+    const Status written = file_->write_at(std::exchange(size_, size_ + bytes.size()), as_text(bytes));
+    return written ? written : about_spool(written.error());
+  }
   if (runs_.empty() || runs_.back().offset + runs_.back().size != size_) runs_.push_back({size_, 0});
   runs_.back().size += bytes.size();
   waiting_ += as_text(bytes);
