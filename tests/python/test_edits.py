@@ -89,7 +89,13 @@ def test_saving_over_the_source(save):
 
 def test_attributes_are_encoded_as_by_onnx():
     values = {"i": 1, "b": True, "f": 0.1, "whole": 2.0, "s": "é", "raw": b"\xff", "ints": (1, 2), "floats": [1, 0.5]}
-    values |= {"texts": ["a", "b"], "np_i": np.int32(3), "np_f": np.float32(1.5), "np_d": np.float64(1.5)}
+    values |= {
+        "texts": ["a", "b"],
+        "blobs": [b"a,", b"\xff"],
+        "np_i": np.int32(3),
+        "np_f": np.float32(1.5),
+        "np_d": np.float64(1.5),
+    }
     graph = onnxlens.GraphBuilder()
     graph.node("Op", ["x", ""], ["y"], name="n", domain="d", absent=None, t=np.array(2.0), **values)
     (node,) = onnx.load_from_string(graph.build().to_bytes()).graph.node
@@ -98,8 +104,111 @@ def test_attributes_are_encoded_as_by_onnx():
     )
     node.attribute.sort(key=lambda each: each.name)
     assert node == expected
-    with pytest.raises(TypeError, match="attribute axis"):
-        graph.node("Op", [], axis={})
+
+
+def one_node(op, domain="", **attributes):
+    node = helper.make_node(op, ["x"], ["y"], "n", domain=domain, **attributes)
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("d", 1), helper.make_opsetid("ai.onnx.ml", 3)]
+    return onnxlens.open(helper.make_model(helper.make_graph([node], "g", [], []), opset_imports=opsets))
+
+
+def only_attribute(model):
+    (attribute,) = onnx.load_from_string(model.to_bytes()).graph.node[0].attribute
+    return attribute
+
+
+def built(op, domain="", **attributes):
+    graph = onnxlens.GraphBuilder()
+    graph.node(op, ["x"], domain=domain, **attributes)
+    return graph.build()
+
+
+@pytest.mark.parametrize(
+    "value", [["a,b", "c"], [b"a", b"c"], [1], "12", "1,2", "", 2.0, np.eye(2), np.eye(40)], ids=lambda v: str(v)[:9]
+)
+def test_a_new_attribute_has_the_kind_of_its_value(value):
+    expected = helper.make_attribute("a", numpy_helper.from_array(value) if isinstance(value, np.ndarray) else value)
+    assert only_attribute(one_node("Op", "d").edit(attributes={"n": {"a": value}})) == expected
+    assert only_attribute(built("Op", "d", a=value)) == expected
+
+
+@pytest.mark.parametrize(
+    ("op", "domain", "name", "value", "meant", "kind"),
+    [
+        ("Elu", "", "alpha", 2, 2.0, None),
+        ("Scaler", "ai.onnx.ml", "scale", [1, 2], [1.0, 2.0], None),
+        ("Scaler", "ai.onnx.ml", "scale", [], [], onnx.AttributeProto.FLOATS),
+        ("Transpose", "", "perm", np.int32([1, 0]), [1, 0], None),
+    ],
+)
+def test_a_value_takes_the_kind_in_the_standard(op, domain, name, value, meant, kind):
+    expected = helper.make_attribute(name, meant, attr_type=kind)
+    assert only_attribute(one_node(op, domain).edit(attributes={0: {name: value}})) == expected
+    assert only_attribute(built(op, domain, **{name: value})) == expected
+
+
+@pytest.mark.parametrize("value", [{}, {1}, [1.0, "2"], [[1], [2]], [None], 2**63, 1e39, 1j], ids=repr)
+def test_values_that_no_attribute_holds(value):
+    with pytest.raises(TypeError, match="attribute a cannot hold"):
+        one_node("Op", "d").edit(attributes={"n": {"a": value}})
+    with pytest.raises(TypeError, match="attribute a cannot hold"):
+        built("Op", "d", a=value)
+
+
+def test_an_edit_keeps_the_kind_that_the_node_has():
+    assert only_attribute(one_node("Op", "d", a=0.5).edit(attributes={"n": {"a": 3}})) == helper.make_attribute(
+        "a", 3.0
+    )
+    for old, new in (1, 1.5), (1, "1"), ("s", 1), ([1], 1), ([1], "1,2"), ([1], np.eye(2, dtype=int)):
+        with pytest.raises(TypeError, match="attribute a cannot hold"):
+            one_node("Op", "d", a=old).edit(attributes={"n": {"a": new}})
+
+
+def test_editing_a_tensor_and_a_body(digits):
+    def giving(number):
+        body = onnxlens.GraphBuilder()
+        body.output(body.node("Constant", [], f"c{number}", value=np.float32([number])), ["n"])
+        return body
+
+    graph = onnxlens.GraphBuilder()
+    graph.output(graph.node("Constant", [], "c", value=np.float32([1])))
+    graph.output(graph.node("If", graph.input("flag", [], bool), then_branch=giving(1), else_branch=giving(2)), ["n"])
+    changes = {0: {"value": digits.tensors["head.fc.weight"]}, 1: {"then_branch": giving(3)}}
+    constant, chosen = run(graph.build().edit(attributes=changes), flag=np.array(True))
+    np.testing.assert_array_equal(constant, digits.weights["head.fc.weight"], strict=True)
+    assert chosen.tolist() == [3]
+
+
+def test_a_large_new_attribute_is_placed_like_any_weight(tmp_path):
+    values = np.eye(40)
+    graph = onnxlens.GraphBuilder()
+    graph.output(graph.node("Constant", [], value=np.eye(2)))
+    plan = graph.build().edit(attributes={0: {"value": values}})
+    assert plan.save(tmp_path / "external.onnx", weights="external")
+    (attribute,) = onnx.load(tmp_path / "external.onnx").graph.node[0].attribute
+    np.testing.assert_array_equal(numpy_helper.to_array(attribute.t), values, strict=True)
+    with pytest.warns(onnxlens.Note):
+        plan.save(tmp_path / "stripped.onnx", weights="strip")
+    assert (tmp_path / "stripped.onnx").stat().st_size < 1024
+
+
+def test_a_functions_initializers_become_constants():
+    shift = onnxlens.GraphBuilder()
+    shift.output(shift.node("Add", [shift.input("a"), "b"]))
+    shift.initializer("b", np.float32([10, 20]))
+    graph = onnxlens.GraphBuilder()
+    graph.output(graph.node("Shift", graph.input("x", [2]), domain="d"))
+    model = graph.build(opsets={"d": 1}, functions={"d.Shift": shift})
+    assert run(model, x=np.float32([1, 2]))[0].tolist() == [11, 22]
+
+
+@pytest.mark.parametrize("domain", ["", "ai.onnx"])
+def test_the_standard_domain_is_imported_once(domain):
+    graph = onnxlens.GraphBuilder()
+    imports = onnx.load_from_string(graph.build(opsets={domain: 18}).to_bytes()).opset_import
+    assert list(imports) == [helper.make_opsetid("", 18)]
+    with pytest.raises(onnxlens.UsageError, match="17 and 18"):
+        graph.build(opset=17, opsets={domain: 18})
 
 
 def test_building_with_bodies_functions_and_sequences():

@@ -120,6 +120,14 @@ def test_text_that_is_not_utf8(save):
     assert (node.inputs, node.attributes) == (["a\\xff"], {"blob": b"\x00\xfe"})
 
 
+def test_a_name_that_is_not_utf8_can_be_passed_back():
+    nodes = [encode.node("Relu", [b"a\xff"], ["y"])]
+    model = onnxlens.open(encode.model(encode.graph(nodes, [encode.value(b"a\xff", [1])], [encode.value("y", [1])])))
+    (name,) = model.inputs
+    assert model.consumers_of(name) == model.consumers_of(b"a\xff") == [model.nodes[0]]
+    assert list(model.edit(rename={name: "x"}).to_model().inputs) == ["x"]
+
+
 def test_parts_outlive_the_model():
     with onnxlens.open(places.EXAMPLE.read_bytes()) as model:
         node = model.nodes[0]
@@ -132,8 +140,10 @@ def test_a_file_that_is_written_over(save):
     path = save(places.EXAMPLE.read_bytes())
     mapped, copied = onnxlens.open(path), onnxlens.open(path, mmap=False)
     plan = mapped.edit(doc_string="x")
+    changes, merged = copied.diff(mapped), copied.merge(mapped)
+    weights, tensor = mapped.weights, mapped.tensors["head.fc.weight"]
     path.write_bytes(b"")
-    for job in mapped.draw, plan.to_bytes:
+    for job in mapped.draw, plan.to_bytes, changes.draw, merged.to_bytes, tensor.numpy, lambda: weights["head.fc.bias"]:
         with pytest.raises(onnxlens.FileError, match="written to after it was opened"):
             job()
     assert len(copied.nodes) == 24

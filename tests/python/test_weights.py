@@ -109,6 +109,29 @@ def test_a_bad_weight_fails_only_when_it_is_read(save):
         model.weights["outside"]
 
 
+@pytest.mark.parametrize("in_memory", [False, True])
+@pytest.mark.parametrize("first_use", [lambda model: model.weights["w"], onnxlens.Model.weight_stats])
+def test_a_data_file_that_is_written_over(tmp_path, in_memory, first_use):
+    path = tmp_path / "m.onnx"
+    proto = holding(numpy_helper.from_array(np.ones(9000, np.float32), "w"))
+    onnx.save(proto, path, save_as_external_data=True, location="m.data")
+    source = path.read_bytes() if in_memory else path
+    mapped, copied = (onnxlens.open(source, data_dir=tmp_path, mmap=mmap) for mmap in (True, False))
+    first_use(mapped)
+    first_use(copied)
+    (tmp_path / "m.data").write_bytes(b"")
+    for job in mapped.weight_stats, mapped.to_bytes, mapped.tensors["w"].numpy, lambda: copied.diff(mapped):
+        with pytest.raises(onnxlens.FileError, match=r"m\.data: was written to"):
+            job()
+    assert copied.weights["w"].sum() == 9000
+
+
+def test_the_tensors_cannot_be_changed(digits):
+    with pytest.raises(TypeError):
+        del digits.tensors["head.fc.bias"]
+    assert "head.fc.bias" in digits.weights
+
+
 def test_statistics(digits):
     (found,) = digits.weight_stats("neck.conv.weight").weights
     array = digits.weights[found.name].astype(np.float64)

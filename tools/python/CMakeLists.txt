@@ -9,6 +9,8 @@ target_compile_definitions(_core PRIVATE ONNXLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE onnxlens::edit onnxlens::formats onnxlens::picture)
 # With a C++ library of its own that nothing else sees, it loads quickly and beside any other module.
 target_link_options(_core PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+# See src/thread_exit.cpp.
+target_link_options(_core PRIVATE LINKER:--wrap=__gxx_personality_v0,--wrap=__cxa_atexit)
 # Reading nanobind's headers takes longer than compiling a file does.
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 

@@ -127,6 +127,8 @@ std::string machine_name() {
   return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
 }
 
+int process_id() { return ::getpid(); }
+
 Status start_detached(std::string program, std::string argument) {
   const std::array<char*, 3> arguments{program.data(), argument.data(), nullptr};
   posix_spawn_file_actions_t streams;

@@ -20,14 +20,17 @@ std::optional<std::vector<T>> numbers_in(std::string_view text) {
   return numbers;
 }
 
-/// The kind that the standard or the node gives an attribute, else the one that its value looks like.
-AttributeKind kind_for(const schema::Model& model, NodeId node, std::string_view name, std::string_view text) {
+AttributeKind known_kind(const schema::Model& model, NodeId node, std::string_view name) {
   const schema::Operator& op = model.op(node);
   const std::int64_t opset = model.opset_version(op.domain, model.graph_of(node)).value_or(0);
   if (const analysis::onnx::Signature* const signature = analysis::onnx::find_signature(op.domain, op.name, opset)) {
     if (const analysis::onnx::AttributeSignature* const known = signature->attribute(name)) return known->kind;
   }
-  if (const std::optional<schema::Attribute> present = model.attribute(node, name)) return present->kind;
+  const std::optional<schema::Attribute> present = model.attribute(node, name);
+  return present ? present->kind : AttributeKind::unknown;
+}
+
+AttributeKind apparent_kind(std::string_view text) {
   if (number_in<std::int64_t>(text)) return AttributeKind::integer;
   if (number_in<float>(text)) return AttributeKind::number;
   if (!text.empty() && numbers_in<std::int64_t>(text)) return AttributeKind::integers;
@@ -57,13 +60,18 @@ Result<AttributeSpec> parse_attribute(std::string_view name, AttributeKind kind,
 Status change_attribute(Draft& draft, const AttributeChange& change) {
   const Result<NodeId> node = find_node(draft.model(), change.node);
   if (!node) return node.error();
+  if (change.typed) {
+    draft.set_attribute(*node, *change.typed);
+    return done;
+  }
   if (!change.value) {
     if (draft.nodes[*node].attributes.find(change.name) == nullptr)
       return wrong_usage("node ", change.node, " has no attribute ", change.name);
     draft.remove_attribute(*node, change.name);
     return done;
   }
-  const AttributeKind kind = kind_for(draft.model(), *node, change.name, *change.value);
+  const AttributeKind known = known_kind(draft.model(), *node, change.name);
+  const AttributeKind kind = known == AttributeKind::unknown ? apparent_kind(*change.value) : known;
   const Result<AttributeSpec> attribute = parse_attribute(change.name, kind, *change.value);
   if (!attribute) return attribute.error();
   draft.set_attribute(*node, *attribute);
@@ -71,6 +79,14 @@ Status change_attribute(Draft& draft, const AttributeChange& change) {
 }
 
 }  // namespace
+
+Result<AttributeKind> attribute_kind(Plan& plan, std::string_view node, std::string_view name) {
+  const Result<schema::Model> model = plan.skeleton();
+  if (!model) return model.error();
+  const Result<NodeId> id = find_node(*model, node);
+  if (!id) return id.error();
+  return known_kind(*model, *id, name);
+}
 
 Status change_attributes(PlanState& plan, const Changes& changes) {
   if (changes.attributes.empty()) return done;

@@ -21,7 +21,8 @@ Layout::Layout(const PlanState& plan) : plan_(plan) {
     if (tensor.storage == schema::Storage::sparse) continue;
     PayloadPtr payload;
     if (plan.is_changed()) {
-      payload = plan.payload_left_out(model, id);
+      // A new attribute may have brought a heavy tensor into the skeleton.
+      payload = is_heavy(tensor) ? plan.payload_of(model, id) : plan.payload_left_out(model, id);
     } else if (is_heavy(tensor)) {
       payload = stored_payload(model, id);
     }

@@ -61,9 +61,12 @@ struct Cairo : Library {
   ONNXLENS_IMPORT(cairo_surface_status);
   ONNXLENS_IMPORT(cairo_translate);
   ONNXLENS_IMPORT(crc32);
+  ONNXLENS_IMPORT(g_object_ref);
   ONNXLENS_IMPORT(g_object_unref);
   ONNXLENS_IMPORT(pango_cairo_context_set_font_options);
   ONNXLENS_IMPORT(pango_cairo_create_layout);
+  ONNXLENS_IMPORT(pango_cairo_font_map_get_default);
+  ONNXLENS_IMPORT(pango_cairo_font_map_set_default);
   ONNXLENS_IMPORT(pango_cairo_show_layout_line);
   ONNXLENS_IMPORT(pango_context_set_round_glyph_positions);
   ONNXLENS_IMPORT(pango_font_description_free);
@@ -94,13 +97,26 @@ auto owned(T* pointer, void (*release)(Base*)) {
   return std::unique_ptr<T, void (*)(Base*)>{pointer, release};
 }
 
+/// A font map looks for fonts in threads of its own, and a forked process would wait for those for ever. So it gets a
+/// new map, and never frees the old one, whose locks may be held.
+PangoLayout* new_text_layout(cairo_t* pen) {
+  const Cairo& c = cairo();
+  thread_local int map_owner = wire::os::process_id();
+  if (map_owner != wire::os::process_id()) {
+    (c.g_object_ref)(c.pango_cairo_font_map_get_default());
+    c.pango_cairo_font_map_set_default(nullptr);
+    map_owner = wire::os::process_id();
+  }
+  return c.pango_cairo_create_layout(pen);
+}
+
 /// Paints the part of a picture that lies in `view`, which is in the surface's units.
 class CairoCanvas final : public Canvas {
  public:
   CairoCanvas(cairo_surface_t* surface, const Rect& view, double scale)
       : pen_(c_.cairo_create(surface)),
         view_{view.x / scale, view.y / scale, view.width / scale, view.height / scale},
-        layout_(c_.pango_cairo_create_layout(pen_)),
+        layout_(new_text_layout(pen_)),
         font_(c_.pango_font_description_new()) {
     c_.cairo_scale(pen_, scale, scale);
     c_.cairo_translate(pen_, -view_.x, -view_.y);

@@ -31,6 +31,7 @@ def dtype_named(name: str) -> np.dtype[Any]:
 
 
 def array_of(tensor: _core.Tensor, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+    tensor._stamp.check_tensor(tensor)
     held_as, elements = tensor._elements()
     array = np.array(elements, object) if held_as == "object" else np.frombuffer(elements, dtype_named(held_as))
     # OpenVINO's nf4 and uint1 have no dtype, and stay widened.

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from . import _core
+from ._attributes import attribute, tensor
+from ._errors import UsageError
 from ._model import Model, open
 
 TYPE_CHECKING = False
@@ -44,33 +46,12 @@ def _type_of(shape: Shape | _core.Type | None, dtype: DTypeLike) -> _core.Type:
     return shape if isinstance(shape, _core.Type) else tensor_type(shape, dtype)
 
 
-def _tensor(values: ArrayLike) -> _core.TensorSpec:
-    from ._arrays import encode
-
-    return _core.tensor_spec(*encode(values))
-
-
-def _attribute_value(value: Any) -> Any:
-    if isinstance(value, GraphBuilder):
-        return value._draft
-    if isinstance(value, list | tuple | range):
-        items = [_attribute_value(item) for item in value]
-        has_floats = any(isinstance(item, float) for item in items)
-        return [float(item) for item in items] if has_floats else items
-    if hasattr(value, "item") and not hasattr(value, "__len__"):  # A numpy scalar, unlike an array of rank 0.
-        return _attribute_value(value.item())
-    if hasattr(value, "__array__"):
-        return _tensor(value)
-    if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        raise TypeError("an integer has 64 bits")
-    return int(value) if isinstance(value, bool) else value
-
-
-def _attribute(name: str, value: Any) -> _core.Attribute:
-    try:
-        return _core.Attribute(name, _attribute_value(value))
-    except TypeError:
-        raise TypeError(f"attribute {name} cannot hold {value!r}") from None
+def _standard_opset(opset: int | None, opsets: dict[str, int]) -> int:
+    """Takes the standard's domain, by either of its names, out of `opsets`."""
+    versions = {each for each in (opset, opsets.pop("", None), opsets.pop("ai.onnx", None)) if each is not None}
+    if len(versions) > 1:
+        raise UsageError(f"ai.onnx is given the opsets {' and '.join(map(str, sorted(versions)))}")
+    return versions.pop() if versions else 17
 
 
 class GraphBuilder:
@@ -110,7 +91,7 @@ class GraphBuilder:
 
     def initializer(self, name: str, values: ArrayLike) -> str:
         """A weight with the array's type and shape."""
-        self._draft.initializer(name, _tensor(values))
+        self._draft.initializer(name, tensor(values))
         self._names.add(name)
         return name
 
@@ -128,7 +109,11 @@ class GraphBuilder:
         them, arrays, types and builders. One that is None is left out.
         """
         name, domain = attributes.pop("name", ""), attributes.pop("domain", "")
-        encoded = [_attribute(key, value) for key, value in attributes.items() if value is not None]
+        encoded = [
+            attribute(key, value, _core.standard_kind(domain, op, key), strict=False)
+            for key, value in attributes.items()
+            if value is not None
+        ]
         if outputs is None:
             outputs = self._new_name(op)
         self._draft.node(op, inputs, outputs, encoded, name, domain)
@@ -144,7 +129,7 @@ class GraphBuilder:
     def build(
         self,
         *,
-        opset: int = 17,
+        opset: int | None = None,
         ir_version: int = 8,
         opsets: Mapping[str, int] | None = None,
         functions: Mapping[str, GraphBuilder] | None = None,
@@ -152,8 +137,14 @@ class GraphBuilder:
         producer_name: str = "onnxlens",
         producer_version: str = "",
     ) -> Model:
-        """The model, in memory. `opsets` has the other domains; `functions` has a body for each "domain.Name"."""
+        """The model, in memory.
+
+        `opsets` has a version for each domain. That of ai.onnx may be given as `opset`, and is 17 by default.
+        `functions` has a body for each "domain.Name", whose initializers become Constant nodes.
+        """
+        others = dict(opsets or {})
+        opset = _standard_opset(opset, others)
         bodies = {name.rpartition(".")[::2]: body._draft for name, body in (functions or {}).items()}
         header = {"metadata": metadata, "producer_name": producer_name, "producer_version": producer_version}
-        model = open(self._draft.encode(opset, ir_version, opsets=opsets, functions=bodies, **header))
+        model = open(self._draft.encode(opset, ir_version, opsets=others, functions=bodies, **header))
         return model.edit(store_shapes=True).to_model() if self._has_untyped_output else model

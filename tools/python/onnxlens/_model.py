@@ -9,7 +9,7 @@ from ._errors import Error, FileError, MissingFileError, UsageError, warn
 from ._picture import Picture
 from ._plan import Editable, Plan
 from ._reports import Cost, Diff, Findings, Report, Shapes
-from ._stamp import Stamp
+from ._stamp import Stamp, check_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,9 +40,8 @@ class Model(Editable):
     doc_string: str
     metadata: dict[str, str]
 
-    def __init__(self, core: _core.Model, path: str | None, stamp: Stamp) -> None:
+    def __init__(self, core: _core.Model, path: str | None) -> None:
         self._core: _core.Model | None = core
-        self._stamp = stamp
         self._made: dict[str, Any] = {}
         self.path = path
         vars(self).update(core.header())
@@ -50,8 +49,14 @@ class Model(Editable):
     def _checked(self) -> _core.Model:
         if self._core is None:
             raise UsageError("the model is closed")
-        self._stamp.check()
+        self._core.stamp.check()
         return self._core
+
+    def _readable(self) -> _core.Model:
+        """For a job that may read external data too."""
+        core = self._checked()
+        check_files(core)
+        return core
 
     def _part(self, name: str) -> Any:
         core = self._checked()
@@ -60,7 +65,7 @@ class Model(Editable):
         return self._made[name]
 
     def _plan(self) -> Plan:
-        return Plan(self._checked(), (self._stamp,))
+        return Plan((self._checked(),))
 
     def close(self) -> None:
         """Lets go of the file. Nodes, arrays and plans that were taken from the model stay valid."""
@@ -114,8 +119,9 @@ class Model(Editable):
     @property
     def tensors(self) -> Mapping[str, _core.Tensor]:
         """The name, type, shape and size of each weight: initializers and the tensors of Constant nodes."""
-        tensors: dict[str, _core.Tensor] = self._part("tensors")
-        return tensors
+        from types import MappingProxyType
+
+        return MappingProxyType(self._part("tensors"))
 
     @property
     def weights(self) -> Mapping[str, NDArray[Any]]:
@@ -142,7 +148,7 @@ class Model(Editable):
 
     def info(self) -> Report:
         """The summary."""
-        return Report(self._checked().info())
+        return Report(self._readable().info())
 
     def shapes(self, *, dims: Dims | None = None, shapes: Sizes | None = None, fresh: bool = False) -> Shapes:
         """Infers every tensor's type and shape.
@@ -150,7 +156,7 @@ class Model(Editable):
         `dims={"batch": 1}` and `shapes={"input": [1, 3, 224, 224]}` bind dynamic dimensions. `fresh` ignores the
         shapes that the file stores for all but its inputs.
         """
-        return Shapes(self._checked().shapes(dims=dims, shapes=shapes, fresh=fresh))
+        return Shapes(self._readable().shapes(dims=dims, shapes=shapes, fresh=fresh))
 
     def cost(
         self,
@@ -162,15 +168,15 @@ class Model(Editable):
         profile: Path | None = None,
     ) -> Cost:
         """Counts parameters, multiply-accumulates and memory. `profile` adds a runtime's measured times."""
-        return Cost(self._checked().cost(by=by, depth=depth, dims=dims, shapes=shapes, profile=profile))
+        return Cost(self._readable().cost(by=by, depth=depth, dims=dims, shapes=shapes, profile=profile))
 
     def weight_stats(self, name: Names | None = None, *, bins: int = 0) -> Report:
         """Reads the weights, or those that fit `name`, for their range, mean, deviation, zeros and NaNs."""
-        return Report(self._checked().weight_stats(name=name, bins=bins))
+        return Report(self._readable().weight_stats(name=name, bins=bins))
 
     def check(self, *, full: bool = False, max_findings: int = 100) -> Findings:
         """Whether it is valid ONNX. `full` also infers types and shapes, and checks those."""
-        return Findings(self._checked().check(full=full, max_findings=max_findings))
+        return Findings(self._readable().check(full=full, max_findings=max_findings))
 
     def lint(
         self,
@@ -184,11 +190,11 @@ class Model(Editable):
     ) -> Findings:
         """Advice for deployment. `target` is a runtime, such as "tensorrt", or a file that lists operators."""
         options = {"ignore": ignore, "fail_on": fail_on, "dims": dims, "shapes": shapes, "max_findings": max_findings}
-        return Findings(self._checked().lint(target=target, **options))
+        return Findings(self._readable().lint(target=target, **options))
 
     def diff(self, other: Model | Plan | Source, *, weights: bool = True) -> Diff:
         """What changed from this model to the other. `weights=False` compares the structure alone."""
-        return Diff(_core.Comparison(self._checked(), as_model(other)._checked(), weights))
+        return Diff(self._checked(), as_model(other)._checked(), weights)
 
     # Pictures.
 
@@ -201,7 +207,7 @@ class Model(Editable):
             "time"), `legend`, `scale`.
         Limits: `max_boxes`, `max_megapixels`.
         """
-        return Picture(*self._checked().draw(path=path, format=format, **options))
+        return Picture(*self._readable().draw(path=path, format=format, **options))
 
     def view(self, *, browser: bool = True, **options: Unpack[DrawOptions]) -> str:
         """Opens the interactive page in the browser, and returns the path of its file.
@@ -251,11 +257,10 @@ def open(
     folder = None if data_dir is None else _absolute(data_dir)
     options = {"mmap": mmap, "partial": partial, "data_dir": folder, "external_data": external_data, **limits}
     if not isinstance(source, str | os.PathLike):
-        return Model(_core.open_bytes(_bytes_of(source), **options), None, Stamp())
+        return Model(_core.open_bytes(_bytes_of(source), Stamp(None, mmap), **options), None)
     name, path = os.fsdecode(source), _absolute(source)
-    stamp = Stamp(path)
     try:
-        return Model(_core.open_path(path, name, **options), name, stamp if mmap else Stamp())
+        return Model(_core.open_path(path, name, Stamp(path, mmap), **options), name)
     except FileError as error:
         if os.path.exists(path):
             raise

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from . import _core
+from ._attributes import attribute
 from ._errors import UsageError
 from ._reports import Report
+from ._stamp import check_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,21 +19,9 @@ if TYPE_CHECKING:
 
     from ._model import Model
     from ._options import Changes, Dims, Names, Path, Sizes, Source, WeightPlace
-    from ._stamp import Stamp
 
     Step = Callable[[_core.Plan], tuple[str, str] | None]
     T = TypeVar("T")
-
-
-def _attribute_text(value: Any) -> str | bytes | None:
-    """The library reads the text as the kind that the operator takes."""
-    if value is None or isinstance(value, str | bytes):
-        return value
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        return ",".join(str(_attribute_text(item)) for item in value)
-    return str(int(value) if isinstance(value, bool) else value)
 
 
 def _flattened(nested: Mapping[Any, Mapping[Any, Any]], example: str) -> dict[tuple[Any, Any], Any]:
@@ -41,12 +31,17 @@ def _flattened(nested: Mapping[Any, Mapping[Any, Any]], example: str) -> dict[tu
         raise TypeError(f"expected a dict of dicts, as in {example}") from None
 
 
+def _typed(plan: _core.Plan, attributes: Mapping[Any, Mapping[str, object]]) -> dict[Any, _core.Attribute | None]:
+    entries = _flattened(attributes, 'attributes={"conv1": {"strides": [2, 2]}}')
+    return {
+        (node, name): None if value is None else attribute(name, value, plan.attribute_kind(node, name), strict=True)
+        for (node, name), value in entries.items()
+    }
+
+
 def _for_library(changes: Changes) -> dict[str, Any]:
     """A copy that later changes to the caller's lists and dicts do not reach."""
     flat = _snapshot(changes)
-    if attributes := changes.get("attributes"):
-        entries = _flattened(attributes, 'attributes={"conv1": {"strides": [2, 2]}}')
-        flat["attributes"] = {place: _attribute_text(value) for place, value in entries.items()}
     if dynamic := changes.get("dynamic"):
         flat["dynamic"] = _flattened(dynamic, 'dynamic={"input": {0: "batch"}}')
     if weights := changes.get("weights"):
@@ -86,7 +81,10 @@ class Editable:
         Weights: `weights={"w": array}`, `scale={"w": 0.5}`.
         """
         keywords = _for_library(changes)
-        return self._plan()._then(lambda plan: plan.apply(**keywords))
+        source = self._plan()
+        if attributes := changes.get("attributes"):
+            keywords["attributes"] = source._use(lambda plan: _typed(plan, attributes))
+        return source._then(lambda plan: plan.apply(**keywords))
 
     def extract(
         self,
@@ -113,11 +111,10 @@ class Editable:
         """Adds another model. `connect` pairs outputs of this one with inputs of the other."""
         from ._model import as_model
 
-        second = as_model(other)
         pairs = list(connect.items() if hasattr(connect, "items") else connect)
         keywords = {"connect": pairs, "by_name": by_name, "keep_outputs": keep_outputs, "prefix": prefix}
-        model = second._checked()
-        return self._plan()._then(lambda plan: plan.merge(model, **keywords), second._stamp)
+        model = as_model(other)._readable()
+        return self._plan()._then(lambda plan: plan.merge(model, **keywords), model)
 
     def simplify(
         self,
@@ -150,9 +147,8 @@ class Editable:
 class Plan(Editable):
     """A model as it will be once it is saved. Edits make one."""
 
-    def __init__(self, source: _core.Model, stamps: tuple[Stamp, ...], steps: tuple[Step, ...] = ()) -> None:
-        self._source = source
-        self._stamps = stamps
+    def __init__(self, sources: tuple[_core.Model, ...], steps: tuple[Step, ...] = ()) -> None:
+        self._sources = sources  # The model, and those that were merged into it.
         self._steps = steps
         # The library's plan changes in place. So whoever needs it takes it away, and the next one makes it anew.
         self._ready: list[_core.Plan] = []
@@ -163,20 +159,19 @@ class Plan(Editable):
         return self
 
     def _take(self) -> _core.Plan:
-        for stamp in self._stamps:
-            stamp.check()
+        check_files(*self._sources)
         try:
             return self._ready.pop()
         except IndexError:
-            plan = _core.Plan(self._source)
+            plan = _core.Plan(self._sources[0])
         for step in self._steps:
             step(plan)
         return plan
 
-    def _then(self, step: Step, *stamps: Stamp) -> Plan:
+    def _then(self, step: Step, *sources: _core.Model) -> Plan:
         plan = self._take()
         forms = step(plan)
-        changed = Plan(self._source, (*self._stamps, *stamps), (*self._steps, step))
+        changed = Plan((*self._sources, *sources), (*self._steps, step))
         changed._ready.append(plan)
         changed.report = Report(forms) if forms else self.report
         return changed

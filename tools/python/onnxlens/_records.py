@@ -40,6 +40,18 @@ class DType(str):
     __hash__ = str.__hash__
 
 
+class Escaped(str):
+    """Text that is not UTF-8. Passed back as a name, it stands for the bytes that the model has."""
+
+    _stored: bytes
+
+
+def escaped(stored: bytes) -> Escaped:
+    text = Escaped(stored.decode(errors="backslashreplace"))
+    text._stored = stored
+    return text
+
+
 class Record(dict[str, "Any"]):
     """A dict whose keys can also be read as attributes."""
 

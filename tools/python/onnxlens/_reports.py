@@ -8,6 +8,7 @@ from . import _core
 from ._errors import InvalidModelError
 from ._picture import Picture
 from ._records import Record, ValueInfo, value_info
+from ._stamp import check_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,10 +90,13 @@ class Diff(Report):
     same: bool
     changes: list[Change]
 
-    def __init__(self, comparison: _core.Comparison) -> None:
+    def __init__(self, before: _core.Model, after: _core.Model, weights: bool) -> None:
+        check_files(before, after)
+        comparison = _core.Comparison(before, after, weights)
         super().__init__(comparison.report())
         self["changes"] = [Change(each) for each in self["changes"]]
         self._comparison = comparison
+        self._models = before, after
 
     def __bool__(self) -> bool:
         return not self.same
@@ -103,6 +107,7 @@ class Diff(Report):
 
     def draw(self, path: Path | None = None, format: Format | None = None, **options: Unpack[DrawOptions]) -> Picture:
         """Draws the second model with the changes marked. The arguments are those of `Model.draw`."""
+        check_files(*self._models)
         return Picture(*self._comparison.draw(path=path, format=format, **options))
 
 

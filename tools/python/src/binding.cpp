@@ -38,9 +38,9 @@ void raise_failure(const std::exception_ptr& thrown, void* /*payload*/) {
 }  // namespace
 
 nb::str text_of(std::string_view bytes) {
-  PyObject* const text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace");
-  if (text == nullptr) throw nb::python_error{};
-  return nb::steal<nb::str>(text);
+  nb::object text = text_or_bytes(bytes);
+  if (!nb::isinstance<nb::str>(text)) text = from_package("onnxlens._records", "escaped")(text);
+  return nb::steal<nb::str>(text.release());
 }
 
 nb::object text_or_bytes(std::string_view bytes) {

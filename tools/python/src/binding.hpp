@@ -21,6 +21,7 @@ namespace nb = nanobind;
 struct Opened {
   schema::Model model;
   std::string name;                    ///< For messages: the path as the user gave it.
+  nb::object stamp;                    ///< An `onnxlens._stamp.Stamp`.
   std::vector<nb::object> op_names{};  ///< One for each operator, so that its nodes share the string.
 
   /// A walk asks for several parts of one node in a row. The GIL guards these two.
@@ -55,7 +56,7 @@ auto without_gil(Job job) {
   return job();
 }
 
-/// Bytes that are not UTF-8 become `\xNN`, as in JSON.
+/// Bytes that are not UTF-8 become `\xNN`, as in JSON, in a string that remembers them for `convert`.
 nb::str text_of(std::string_view bytes);
 /// For data that may be binary: `str` if it is UTF-8, else `bytes`.
 nb::object text_or_bytes(std::string_view bytes);

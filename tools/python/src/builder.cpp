@@ -1,6 +1,7 @@
-// The builder. `_builder.py` names the values, and sorts each attribute into its kind.
+// The builder. `_builder.py` names the values, and `_attributes.py` sorts each attribute into its kind.
 #include <nanobind/stl/vector.h>
 
+#include <onnxlens/analysis/onnx/signatures.hpp>
 #include <onnxlens/edit/builder.hpp>
 
 #include "keywords.hpp"
@@ -17,6 +18,7 @@ using edit::TypeSpec;
 struct GraphDraft {
   edit::GraphBuilder graph;
   edit::FunctionSpec function{};
+  std::vector<edit::NodeSpec> constants{};  ///< A function has these in place of initializers.
 };
 
 TypeSpec tensor_type_of(nb::handle dtype, nb::handle shape) {
@@ -40,10 +42,41 @@ TensorSpec tensor_spec_of(nb::handle dtype, const edit::Integers& dims, nb::hand
   return edit::raw_tensor(type, dims, bytes_of(elements).text());
 }
 
-/// The first overload that takes a value as it is wins, so an empty list is one of integers.
-template <class... Values>
-void def_attributes(nb::class_<AttributeSpec>& attribute) {
-  (attribute.def(nb::init<const std::string&, const Values&>()), ...);
+/// `kind` is ONNX's name for it. A double that a float cannot hold exactly is rounded, as ONNX has no other kind for
+/// it.
+AttributeSpec attribute_of(nb::handle key, const std::string& kind, nb::handle value) {
+  const auto name = converted<std::string>(key);
+  if (kind == "int") return {name, converted<std::int64_t>(value)};
+  if (kind == "ints") return {name, converted<edit::Integers>(value)};
+  if (kind == "float") return {name, converted<float>(value)};
+  if (kind == "floats") return {name, converted<edit::Numbers>(value)};
+  if (kind == "string") return {name, converted<std::string>(value)};
+  if (kind == "strings") return {name, converted<Names>(value)};
+  if (kind == "tensor") return {name, nb::cast<const TensorSpec&>(value)};
+  if (kind == "tensors") return {name, nb::cast<std::vector<TensorSpec>>(value)};
+  if (kind == "type_proto") return {name, nb::cast<const TypeSpec&>(value)};
+  if (kind == "type_protos") return {name, nb::cast<std::vector<TypeSpec>>(value)};
+  if (kind == "graph") return {name, nb::cast<const GraphDraft&>(value).graph};
+  if (kind != "graphs") nb::raise_type_error("%s cannot be written", kind.c_str());
+  std::vector<edit::GraphBuilder> graphs;
+  for (const nb::handle body : value) graphs.push_back(nb::cast<const GraphDraft&>(body).graph);
+  return {name, graphs};
+}
+
+/// By the newest version of the operator that has the attribute, since the opset is chosen last.
+nb::str standard_kind(const std::string& domain, const std::string& op, const std::string& name) {
+  auto kind = schema::AttributeKind::unknown;
+  for (const analysis::onnx::Signature& version :
+       analysis::onnx::signatures_of(domain == "ai.onnx" ? "" : domain, op)) {
+    if (const analysis::onnx::AttributeSignature* const known = version.attribute(name)) kind = known->kind;
+  }
+  return text_of(to_string(kind));
+}
+
+void add_initializer(GraphDraft& self, nb::handle key, const TensorSpec& tensor) {
+  const auto name = converted<std::string>(key);
+  self.graph.initializer(name, tensor);
+  self.constants.push_back({"Constant", {}, {name}, {{"value", tensor}}});
 }
 
 void add_node(GraphDraft& self, const std::string& op, nb::handle inputs, nb::handle outputs,
@@ -67,7 +100,9 @@ nb::bytes encode_model(const GraphDraft& self, std::int64_t opset, std::int64_t 
     model.metadata(converted<std::string>(key), converted<std::string>(value));
   });
   keywords.for_each_entry("functions", [&](nb::handle name, nb::handle body) {
-    edit::FunctionSpec function = nb::cast<const GraphDraft&>(body).function;
+    const auto& draft = nb::cast<const GraphDraft&>(body);
+    edit::FunctionSpec function = draft.function;
+    function.nodes.insert(function.nodes.begin(), draft.constants.begin(), draft.constants.end());
     convert(name[0], function.domain);
     convert(name[1], function.name);
     model.function(function);
@@ -81,19 +116,20 @@ void bind_draft(nb::module_& module) {
       .def("__init__",
            [](GraphDraft* self, const std::string& name) { new (self) GraphDraft{edit::GraphBuilder{name}}; })
       .def("input",
-           [](GraphDraft& self, const std::string& name, const TypeSpec& type) {
+           [](GraphDraft& self, nb::handle key, const TypeSpec& type) {
+             const auto name = converted<std::string>(key);
              self.graph.input(name, type);
              self.function.inputs.push_back(name);
            })
       .def(
           "output",
-          [](GraphDraft& self, const std::string& name, const std::optional<TypeSpec>& type) {
+          [](GraphDraft& self, nb::handle key, const std::optional<TypeSpec>& type) {
+            const auto name = converted<std::string>(key);
             type ? self.graph.output(name, *type) : self.graph.output(name);
             self.function.outputs.push_back(name);
           },
           nb::arg(), nb::arg().none())
-      .def("initializer", [](GraphDraft& self, const std::string& name,
-                             const TensorSpec& tensor) { self.graph.initializer(name, tensor); })
+      .def("initializer", add_initializer)
       .def("node", add_node)
       .def("encode", encode_model);
 }
@@ -111,26 +147,9 @@ void bind_builder(nb::module_& module) {
   module.def("tensor_spec", tensor_spec_of);
   bind_draft(module);
 
-  nb::class_<AttributeSpec> attribute{module, "Attribute"};
-  def_attributes<std::int64_t, std::string, edit::Integers, Names, TensorSpec, TypeSpec, std::vector<TensorSpec>,
-                 std::vector<TypeSpec>>(attribute);
-  // A double that a float cannot hold exactly is rounded, as ONNX has no other kind for it.
-  attribute
-      .def("__init__",
-           [](AttributeSpec* self, const std::string& name, double value) {
-             new (self) AttributeSpec{name, static_cast<float>(value)};
-           })
-      .def("__init__",
-           [](AttributeSpec* self, const std::string& name, const std::vector<double>& values) {
-             new (self) AttributeSpec{name, edit::Numbers(values.begin(), values.end())};
-           })
-      .def("__init__",
-           [](AttributeSpec* self, const std::string& name, const nb::bytes& value) {
-             new (self) AttributeSpec{name, converted<std::string>(value)};
-           })
-      .def("__init__", [](AttributeSpec* self, const std::string& name, const GraphDraft& body) {
-        new (self) AttributeSpec{name, body.graph};
-      });
+  const nb::class_<AttributeSpec> attribute{module, "Attribute"};
+  module.def("attribute", attribute_of);
+  module.def("standard_kind", standard_kind);
 }
 
 }  // namespace onnxlens::python

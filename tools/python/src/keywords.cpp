@@ -4,6 +4,7 @@ namespace onnxlens::python {
 
 void convert(nb::handle value, std::string& target) {
   auto text = nb::borrow(value);
+  if (nb::isinstance<nb::str>(text) && !PyUnicode_CheckExact(text.ptr())) text = nb::getattr(text, "_stored", text);
   if (nb::hasattr(text, "__fspath__")) text = from_package("os", "fsencode")(text);
   if (nb::hasattr(text, "__index__")) text = nb::str(text);
   if (nb::isinstance<nb::str>(text)) text = text.attr("encode")("utf-8", "surrogateescape");

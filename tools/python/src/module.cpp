@@ -29,25 +29,27 @@ schema::OpenOptions open_options(const nb::kwargs& given) {
   return options;
 }
 
-Handle handle_of(Result<schema::Model> result, const schema::OpenOptions& options, const std::string& name) {
+Handle handle_of(Result<schema::Model> result, const schema::OpenOptions& options, const std::string& name,
+                 nb::handle stamp) {
   if (!result) throw Failure{exporter::with_advice(result.error(), options), name};
-  const auto opened = std::make_shared<Opened>(Opened{*std::move(result), name});
+  const auto opened = std::make_shared<Opened>(Opened{*std::move(result), name, nb::borrow(stamp)});
   const schema::Model& model = opened->model;
   for (const OperatorId id : model.operators()) opened->op_names.push_back(text_of(model.op(id).name));
   if (model.header().missing_bytes > 0) warn(exporter::what_arrived(model), name);
   return {opened};
 }
 
-Handle open_path(nb::handle path, nb::handle name, const nb::kwargs& given) {
+Handle open_path(nb::handle path, nb::handle name, nb::handle stamp, const nb::kwargs& given) {
   const schema::OpenOptions options = open_options(given);
   const auto file = path_of(converted<std::string>(path));
-  return handle_of(without_gil([&] { return schema::open(file, options); }), options, converted<std::string>(name));
+  return handle_of(without_gil([&] { return schema::open(file, options); }), options, converted<std::string>(name),
+                   stamp);
 }
 
-Handle open_bytes(nb::handle data, const nb::kwargs& given) {
+Handle open_bytes(nb::handle data, nb::handle stamp, const nb::kwargs& given) {
   const schema::OpenOptions options = open_options(given);
   const wire::Bytes bytes = bytes_of(data);
-  return handle_of(without_gil([&] { return schema::read(bytes, options); }), options, "<bytes>");
+  return handle_of(without_gil([&] { return schema::read(bytes, options); }), options, "<bytes>", stamp);
 }
 
 nb::dict header_of(const Handle& self) {
@@ -91,6 +93,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
 
   nb::class_<Handle> model{module, "Model"};
   model.def("header", header_of).def("totals", totals_of);
+  model.def_prop_ro("stamp", [](const Handle& self) { return self.opened->stamp; });
   bind_graphs(module, model);
   bind_tensors(module, model);
   bind_reports(model);

@@ -19,7 +19,7 @@ void read_graph_changes(Keywords& keywords, edit::Changes& changes) {
   keywords.read("strip_traces", changes.strip_traces);
   keywords.for_each_entry("attributes", [&](nb::handle place, nb::handle value) {
     changes.attributes.push_back({converted<std::string>(place[0]), converted<std::string>(place[1])});
-    if (!value.is_none()) convert(value, changes.attributes.back().value);
+    if (!value.is_none()) changes.attributes.back().typed = nb::cast<const edit::AttributeSpec&>(value);
   });
   keywords.for_each_entry("weights", [&](nb::handle name, nb::handle encoded) {
     schema::npy::Array array{.type = element_type_of(encoded[0]), .dims = {}, .data = bytes_of(encoded[2])};
@@ -77,6 +77,12 @@ class PlanRef {
     read_header_changes(keywords, changes);
     keywords.finish();
     value_of(without_gil([&] { return edit::apply(plan_, changes); }), name_);
+  }
+
+  nb::str attribute_kind(nb::handle node, nb::handle attribute) {
+    const auto place = converted<std::string>(node);
+    const auto name = converted<std::string>(attribute);
+    return text_of(to_string(value_of(without_gil([&] { return edit::attribute_kind(plan_, place, name); }), name_)));
   }
 
   void extract(const nb::kwargs& given) {
@@ -142,6 +148,7 @@ void bind_plans(nb::module_& module) {
   nb::class_<PlanRef>{module, "Plan"}
       .def(nb::init<const Handle&>())
       .def("apply", &PlanRef::apply)
+      .def("attribute_kind", &PlanRef::attribute_kind)
       .def("extract", &PlanRef::extract)
       .def("merge", &PlanRef::merge)
       .def("simplify", &PlanRef::simplify)

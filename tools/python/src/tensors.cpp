@@ -4,7 +4,9 @@
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/export/weight_elements.hpp>
 #include <onnxlens/schema/npy.hpp>
+#include <onnxlens/schema/own_files.hpp>
 #include <onnxlens/schema/weights.hpp>
+#include <set>
 
 #include "binding.hpp"
 
@@ -67,6 +69,29 @@ nb::dict weights_of(const Handle& self) {
   return tensors;
 }
 
+/// The paths of the files that hold these tensors, as far as the model may read them.
+template <class Ids>
+nb::list data_files_of(const schema::Model& model, const Ids& ids) {
+  std::set<std::string_view> seen;
+  nb::list paths;
+  for (const TensorId id : ids) {
+    if (!exists(id)) continue;
+    const schema::Tensor tensor = model.tensor(id);
+    if (tensor.storage != schema::Storage::external || !seen.insert(tensor.external.location).second) continue;
+    if (!model.external_files().size(tensor.external.location)) continue;
+    const std::string path = data_file_path(model, tensor.external.location);
+    paths.append(nb::bytes(path.data(), path.size()));
+  }
+  return paths;
+}
+
+nb::list data_files_of_tensor(const TensorRef& self) {
+  const schema::Tensor tensor = self.stored();
+  if (tensor.storage == schema::Storage::sparse)
+    return data_files_of(self.model(), std::array{tensor.values, tensor.indices});
+  return data_files_of(self.model(), std::array{self.id});
+}
+
 nb::object type_facts(const std::string& name) {
   const std::optional<schema::ElementType> type = schema::element_type_named(name);
   if (!type) return nb::none();
@@ -105,10 +130,13 @@ void bind_tensors(nb::module_& module, nb::class_<Handle>& model) {
             return from_package("onnxlens._arrays", "array_of")(self, dtype, copy);
           },
           nb::arg("dtype") = nb::none(), nb::arg("copy") = nb::none())
+      .def_prop_ro("_stamp", [](const TensorRef& self) { return self.opened->stamp; })
+      .def("_data_files", data_files_of_tensor)
       .def("_elements", elements_of)
       .def("__repr__", tensor_repr);
 
   model.def("tensors", weights_of);
+  model.def("data_files", [](const Handle& self) { return data_files_of(self.model(), self.model().tensors()); });
   module.def("type_facts", type_facts);
 }
 

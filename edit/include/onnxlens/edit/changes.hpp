@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <onnxlens/analysis/shapes.hpp>
+#include <onnxlens/edit/builder.hpp>
 #include <onnxlens/edit/plan.hpp>
 #include <onnxlens/schema/npy.hpp>
 #include <optional>
@@ -19,8 +20,10 @@ struct Assignment {
 struct AttributeChange {
   std::string node;
   std::string name;
-  /// "1", "0.5", "1,1" or text, read as the kind that the attribute has. Nothing removes it.
+  /// "1", "0.5", "1,1" or text, read as the kind that the attribute has. With neither this nor `typed`, it is removed.
   std::optional<std::string> value{};
+  /// In place of `value`: an attribute of this name, which is written as it is.
+  std::optional<AttributeSpec> typed{};
 };
 
 struct WeightChange {
@@ -78,6 +81,9 @@ struct Changes {
   std::optional<std::string> doc{};
   std::optional<std::int64_t> model_version{};
 };
+
+/// The kind that the standard, or else the node, gives an attribute; `unknown` if neither has it.
+Result<schema::AttributeKind> attribute_kind(Plan& plan, std::string_view node, std::string_view name);
 
 /// Fails with `usage` if a change does not fit the model, or would make a valid model invalid.
 Status apply(Plan& plan, const Changes& changes);

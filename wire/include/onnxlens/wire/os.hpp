@@ -36,6 +36,8 @@ std::string machine_name();
 /// Nothing if the process was killed.
 using ExitCode = std::optional<int>;
 
+int process_id();
+
 /// Starts a program that may outlive this one, and so does not share its standard streams.
 Status start_detached(std::string program, std::string argument);
 
