@@ -158,6 +158,19 @@ TEST_CASE("nothing in a layout collides, whatever the graph") {
   }
 }
 
+TEST_CASE("past its budget, a layout does without Graphviz and still has no collision") {
+  static int runs = 0;
+  watch_graphviz([](bool running) { runs += running ? 1 : 0; });
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const Diagram diagram = random_diagram(seed, 40, true);
+    runs = 0;
+    const Result<Layout> layout = lay_out(diagram, {.effort = seed % 2});
+    CHECK(runs <= static_cast<int>(seed % 2));
+    CHECK(box_fault(diagram, *layout) + edge_fault(diagram, *layout) == std::string{});
+  }
+  watch_graphviz(nullptr);
+}
+
 TEST_CASE("an empty diagram has a page") {
   const Result<Layout> layout = lay_out({});
   REQUIRE(layout.ok());

@@ -97,7 +97,11 @@ def test_a_picture_is_the_commands(command, digits, tmp_path, name, options, fla
     picture = digits.draw(tmp_path / name, **options)
     command("draw", places.EXAMPLE, "-o", tmp_path / f"command-{name}", *flags)
     assert picture.format == name[2:].lower()
-    assert picture.data == (tmp_path / name).read_bytes() == (tmp_path / f"command-{name}").read_bytes()
+    ours, theirs = picture.data, (tmp_path / f"command-{name}").read_bytes()
+    assert ours == (tmp_path / name).read_bytes()
+    if picture.format == "png":  # Python may bring another cairo, so only the header and the stamp must agree.
+        ours, theirs = ours[:33] + ours[-60:], theirs[:33] + theirs[-60:]
+    assert ours == theirs
 
 
 @pytest.mark.parametrize(
