@@ -1,4 +1,5 @@
 // The jobs that onnx's C++ library can do.
+#undef ONNX_API  // These headers define it; the generated ones alone do not.
 #include <fcntl.h>
 #include <google/protobuf/util/message_differencer.h>
 #include <onnx/checker.h>

@@ -49,6 +49,7 @@ def bare(folder):
     files = {
         path.resolve() for pattern in ("*/lib*.so*", "*/graphviz/lib*.so*") for path in Path("/usr/lib").glob(pattern)
     }
+    files |= {path.resolve() for path in Path(sys.base_prefix).glob("lib/lib*.so*")}  # A conda Python looks there too.
     hidden = [path for path in files if re.search(f"{GRAPHVIZ}|pangocairo", path.name) and path.is_file()]
     assert any("gvplugin_dot_layout" in path.name for path in hidden)
     mounts = "".join(f"mount --bind /dev/null '{path}' && " for path in hidden)

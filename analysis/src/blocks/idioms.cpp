@@ -209,7 +209,9 @@ IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree) {
   const std::vector<Pattern>& patterns = formula_patterns();
   IdVector<VertexId, BlockId> fused;
   IdVector<VertexId, bool> free;
-  for (const VertexId id : graph.vertices()) free.push_back(exists(fused.emplace_back(tree.blocks().block_of(id))));
+  // An invalid model can give any operator a body, and a formula is one box with nothing inside.
+  for (const VertexId id : graph.vertices())
+    free.push_back(exists(fused.emplace_back(tree.blocks().block_of(id))) && graph.scopes_in(id).empty());
   // From the end, so that a formula is found before a shorter one that it starts with.
   for (std::size_t count = fused.size(); count > 0; --count) {
     const auto last = to_id<VertexId>(count - 1);
