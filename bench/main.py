@@ -29,7 +29,7 @@ def peer_targets(peer: Peer, ours: Timing, theirs: Timing) -> Iterator[tuple[str
 
 def report(job: Job, budget: float) -> bool:
     """Prints one row for each peer, and returns whether every target is met."""
-    ours = Timing(job.command, job.code, job.times_itself)
+    ours = Timing(job.command, [job.code], job.times_itself)
     others = [Timing(peer.command, times_itself=peer.times_itself) for peer in job.peers]
     measure([ours, *others], budget)
     all_met = True

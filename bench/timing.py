@@ -25,7 +25,7 @@ def drop_from_cache(path: Argument) -> None:
 @dataclass
 class Timing:
     command: Command
-    code: int = 0
+    codes: Sequence[int] = (0,)
     times_itself: bool = False
     cold: Sequence[Argument] = ()  # Files to drop from the page cache before each run.
     seconds: list[float] = field(default_factory=list)
@@ -43,7 +43,7 @@ class Timing:
         done = subprocess.run([MEASURE, *self.command], cwd=SCRATCH, stdin=subprocess.DEVNULL, capture_output=True)
         code, seconds, peak = done.stdout.split() or (b"127", b"0", b"0")
         self.whole.append(float(seconds))
-        if int(code) != self.code:
+        if int(code) not in self.codes:
             self.failure = f"fails with exit code {int(code)}"
             print(done.stderr.decode(errors="replace")[-500:], file=sys.stderr)
         elif self.times_itself:

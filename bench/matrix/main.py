@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from frame import LIBONNX, PROGRAM, Argument, Command, Made, compiled, shell
 from jobs.edit import ONNXSLIM
 from jobs.openvino import READ_MODEL
-from matrix.tasks import INPUTS, TASKS, WARM_UP, Input, Task
+from matrix.tasks import ARCHITECTURES, INPUTS, TASKS, WARM_UP, Input, Task
 from timing import Timing, measure, rounded
 
 INTERFACES = ["command", "C++", "Python"]
@@ -88,6 +88,10 @@ def ours(case: Case, task: Task, interface: str) -> Timing:
     return job(case, task.name, program, True)
 
 
+def two_digits(number: float) -> str:
+    return rounded(float(f"{number:.2g}"))
+
+
 @dataclass(frozen=True)
 class Cell:
     ms: float
@@ -103,7 +107,7 @@ class Cell:
     @property
     def ratio(self) -> str:
         by_floor = self.ahead < AHEAD and self.margin > self.ahead / AHEAD
-        text = f"{self.over_floor:.1f}f" if by_floor else f"{rounded(float(f'{self.ahead:.2g}'))}×"
+        text = f"{self.over_floor:.1f}f" if by_floor else f"{two_digits(self.ahead)}×"
         return text if self.margin >= 1 else f"**{text}**"
 
 
@@ -126,9 +130,21 @@ def print_table(interface: str, tasks: list[Task], inputs: list[Input], seconds:
             warm, cold = (cell(Case(each, is_cold, seconds), task, interface) for is_cold in (False, True))
             place = f"`{task.words}`, {interface}, {each.name}"
             cells += [(warm, f"{place}, warm"), (cold, f"{place}, cold")]
-            times = "/".join(rounded(float(f"{one.ms:.2g}")) for one in (warm, cold))
+            times = "/".join(two_digits(one.ms) for one in (warm, cold))
             row.append(f"{times} ms, {warm.mb:.0f} MB, {warm.ratio}/{cold.ratio}")
         print(f"| `{task.words}` |", " | ".join(row), "|", flush=True)
+    return cells
+
+
+def print_architectures(seconds: float) -> list[tuple[Cell, str]]:
+    """From Python, where neither side pays for a start, and warm."""
+    tasks = [task for task in TASKS if task.name in ("info", "shapes", "stats", "dot", "check-full", "diff")]
+    print("| Architecture |", " | ".join(f"`{task.words}`" for task in tasks), "|\n|---|" + "--:|" * len(tasks))
+    cells = []
+    for each in ARCHITECTURES:
+        row = [cell(Case(each, False, seconds), task, "Python") for task in tasks]
+        cells += [(one, f"`{task.words}`, {each.name}") for one, task in zip(row, tasks, strict=True)]
+        print(f"| {each.name} |", " | ".join(f"{two_digits(one.ms)} ms, {one.ratio}" for one in row), "|", flush=True)
     return cells
 
 
@@ -137,11 +153,12 @@ def main() -> int:
     parser.add_argument("--tasks", nargs="+", choices=[task.name for task in TASKS], metavar="NAME")
     parser.add_argument("--inputs", nargs="+", choices=[each.name for each in INPUTS], metavar="NAME")
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
+    parser.add_argument("--architectures", action="store_true", help="in place of these, a few jobs on many models")
     parser.add_argument("--seconds", type=float, default=0.05, help="the time to spend on repeating a command (0.05)")
     options = parser.parse_args()
     inputs = [each for each in INPUTS if each.name in (options.inputs or [each.name])]
-    cells = []
-    for interface in options.interfaces:
+    cells = print_architectures(options.seconds) if options.architectures else []
+    for interface in [] if options.architectures else options.interfaces:
         tasks = [task for task in TASKS if task.name in (options.tasks or [task.name])]
         tasks = [task for task in tasks if task.in_python or interface != "Python"]
         cells += print_table(interface, tasks, inputs, options.seconds)

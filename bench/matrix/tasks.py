@@ -101,6 +101,10 @@ def exported(name: str) -> Made:
 
 TINY, USUAL = ROOT / "examples" / "digits.onnx", exported("usual")
 WARM_UP = Input("warm-up", Made("warm-up.onnx", lambda path: shutil.copyfile(TINY, path)))
+ARCHITECTURES = [
+    Input(name, exported(name))
+    for name in ["unet", "sd_unet", "sd3", "whisper", "conformer", "mixtral", "mamba", "detr", "segformer", "maxvit"]
+]
 INPUTS = [
     Input("tiny", TINY),
     Input("usual", USUAL),

@@ -3,10 +3,10 @@
 #include <memory>
 #include <optional>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
+#include "named_dims.hpp"
 #include "op.hpp"
 #include "tables.hpp"
 
@@ -105,7 +105,7 @@ class Engine {
   std::optional<Error> refusal_;
 
   IdVector<OperatorId, KnownOperator> operators_;
-  std::unordered_map<std::string_view, Dim, wire::TextHash> input_names_;
+  NamedDims input_names_;
   std::unordered_set<std::uint64_t> recorded_;
 
   IdVector<FunctionId, std::uint32_t> frame_sizes_;

@@ -2,7 +2,8 @@
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/node_report.hpp>
 #include <onnxlens/export/text.hpp>
-#include <unordered_map>
+
+#include "fact_texts.hpp"
 
 namespace onnxlens::exporter {
 namespace {
@@ -45,7 +46,7 @@ class NodeText {
     std::string_view label;
     std::string name;
     std::size_t width;
-    std::string_view fact;
+    const analysis::Fact* fact;
   };
 
   [[nodiscard]] std::size_t depth(GraphId graph) const {
@@ -54,12 +55,9 @@ class NodeText {
     return levels;
   }
 
-  /// A model has far fewer distinct facts than values.
-  std::string_view text_of(const analysis::Fact& fact) {
-    if (fact.kind == schema::TypeKind::unknown) return {};
-    const auto [entry, added] = fact_texts_.try_emplace(&fact);
-    if (added) entry->second = shortened(to_string(fact), longest_name);
-    return entry->second;
+  std::string_view text_of(const analysis::Fact* fact) {
+    if (fact == nullptr || fact->kind == schema::TypeKind::unknown) return {};
+    return fact_texts_.of(*fact, [](const analysis::Fact& each) { return shortened(to_string(each), longest_name); });
   }
 
   template <class ValueAt>
@@ -69,7 +67,7 @@ class NodeText {
       std::string name = names[at].empty() ? "(left out)" : shortened(names[at], longest_name);
       const std::size_t width = std::min(display_width(name), widest_column);
       ports_.push_back(
-          {at == 0 ? label : "    ", std::move(name), width, scope.empty() ? "" : text_of(scope[value_at(at)])});
+          {at == 0 ? label : "    ", std::move(name), width, scope.empty() ? nullptr : &scope[value_at(at)]});
     }
   }
 
@@ -77,8 +75,9 @@ class NodeText {
     std::size_t width = 0;
     for (const PortLine& port : ports_) width = std::max(width, port.width);
     for (const PortLine& port : ports_) {
-      const std::string_view padding{spaces_.data(), port.fact.empty() ? 0 : width - port.width + 2};
-      output_.write(indent_, "    ", port.label, ' ', port.name, padding, port.fact, '\n');
+      const std::string_view fact = text_of(port.fact);
+      const std::string_view padding{spaces_.data(), fact.empty() ? 0 : width - port.width + 2};
+      output_.write(indent_, "    ", port.label, ' ', port.name, padding, fact, '\n');
     }
     ports_.clear();
   }
@@ -100,7 +99,7 @@ class NodeText {
   const schema::Model& model_;
   Output& output_;
   IdVector<GraphId, analysis::ShapeScope> scopes_;
-  std::unordered_map<const analysis::Fact*, std::string> fact_texts_;
+  FactTexts fact_texts_;
   std::vector<PortLine> ports_;
   std::string indent_;
   std::string spaces_ = std::string(widest_column + 2, ' ');

@@ -6,8 +6,9 @@
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/wire/hash.hpp>
 #include <onnxlens/wire/pattern.hpp>
-#include <unordered_map>
 #include <unordered_set>
+
+#include "fact_texts.hpp"
 
 namespace onnxlens::exporter {
 namespace {
@@ -19,20 +20,6 @@ bool is_fully_known(const Fact& fact) {
   return schema::is_known(fact.type) && fact.shape.is_known() &&
          std::ranges::all_of(fact.shape, &analysis::Dim::is_known);
 }
-
-/// Few facts serve many tensors, so each is written once.
-class FactTexts {
- public:
-  template <class Write>
-  const std::string& of(const Fact& fact, Write write) {
-    const auto [entry, is_new] = texts_.try_emplace(&fact);
-    if (is_new) entry->second = write(fact);
-    return entry->second;
-  }
-
- private:
-  std::unordered_map<const Fact*, std::string> texts_;
-};
 
 std::string fact_json(const Fact& fact) {
   Output output;
