@@ -29,7 +29,7 @@ class Timing:
     times_itself: bool = False
     cold: Sequence[Argument] = ()  # Files to drop from the page cache before each run.
     seconds: list[float] = field(default_factory=list)
-    whole: list[float] = field(default_factory=list)  # Of the process, of which one that times itself reports a part.
+    spent: float = 0  # By whole processes, of which a command that times itself reports only a part.
     peak_mb: float = 0
     failure: str = ""
 
@@ -42,7 +42,7 @@ class Timing:
             drop_from_cache(path)
         done = subprocess.run([MEASURE, *self.command], cwd=SCRATCH, stdin=subprocess.DEVNULL, capture_output=True)
         code, seconds, peak = done.stdout.split() or (b"127", b"0", b"0")
-        self.whole.append(float(seconds))
+        self.spent += float(seconds)
         if int(code) not in self.codes:
             self.failure = f"fails with exit code {int(code)}"
             print(done.stderr.decode(errors="replace")[-500:], file=sys.stderr)
@@ -53,9 +53,7 @@ class Timing:
 
     def wants_more(self, budget: float) -> bool:
         runs = len(self.seconds)
-        return (
-            not self.failure and runs < MOST_RUNS and (runs == 0 or sum(self.whole) < (1 if runs >= 3 else 5) * budget)
-        )
+        return not self.failure and runs < MOST_RUNS and (runs == 0 or self.spent < (1 if runs >= 3 else 5) * budget)
 
     def __str__(self) -> str:
         if self.failure:
@@ -75,7 +73,7 @@ def measure(timings: list[Timing], budget: float) -> None:
         timing.run_once()
         if timing.seconds[0] < 5 * budget:  # In a longer run, warming the cache is lost in the noise.
             timing.seconds.clear()
-            timing.whole.clear()
+            timing.spent = 0
     while pending := [timing for timing in timings if timing.wants_more(budget)]:
         min(pending, key=lambda timing: sum(timing.seconds)).run_once()
     shutil.rmtree(SCRATCH)
