@@ -4,6 +4,7 @@
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/id_table.hpp>
 #include <onnxlens/wire/small_vector.hpp>
+#include <onnxlens/wire/text_table.hpp>
 #include <ostream>
 #include <random>
 
@@ -44,6 +45,17 @@ TEST_CASE("an id table keeps apart keys whose hashes collide, as it grows") {
   }
   for (std::uint32_t key = 0; key < 300; ++key) REQUIRE(table.find(key % 7, is(key)) == key);
   CHECK(table.find(0, is(700)) == IdTable::absent);
+}
+
+TEST_CASE("a text table numbers each text once, and keeps its own through a move") {
+  TextTable first;
+  CHECK(first.add_view("seen").is_new);
+  for (std::uint32_t number = 1; number < 100; ++number) REQUIRE(first.add(concat(number)).number == number);
+  TextTable table = std::move(first);
+  CHECK_FALSE(table.add("seen").is_new);
+  CHECK(table.find("42") == 42);
+  CHECK(table.texts()[7] == "7");
+  CHECK_FALSE(table.find("100"));
 }
 
 TEST_CASE("checked arithmetic never wraps") {

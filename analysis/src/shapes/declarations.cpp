@@ -72,9 +72,10 @@ Fact Engine::declared(const schema::Type& type) {
   if (!type.shape || !type.is_tensor()) return fact;
   Dims dims;
   for (const schema::Dimension& dimension : *type.shape) {
-    const Dim* const named = dimension.name.empty() ? nullptr : input_names_.find(dimension.name);
+    const std::optional<std::uint32_t> named =
+        dimension.name.empty() ? std::nullopt : input_names_.find(dimension.name);
     const std::int64_t size = dimension.size.value_or(-1);
-    dims.push_back(named != nullptr ? *named : size >= 0 ? Dim{size} : Dim{});
+    dims.push_back(named ? named_dims_[*named] : size >= 0 ? Dim{size} : Dim{});
   }
   spend(dims.size());
   fact.shape = algebra().list(dims);

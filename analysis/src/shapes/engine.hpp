@@ -1,12 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <onnxlens/wire/text_table.hpp>
 #include <optional>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
-#include "named_dims.hpp"
 #include "op.hpp"
 #include "tables.hpp"
 
@@ -105,7 +105,8 @@ class Engine {
   std::optional<Error> refusal_;
 
   IdVector<OperatorId, KnownOperator> operators_;
-  NamedDims input_names_;
+  wire::TextTable input_names_;  // Of the inputs' dimensions.
+  std::vector<Dim> named_dims_;  // What each of those stands for.
   std::unordered_set<std::uint64_t> recorded_;
 
   IdVector<FunctionId, std::uint32_t> frame_sizes_;

@@ -155,7 +155,7 @@ Status Engine::bind_inputs() {
   const auto dim_of = [&](const Input& input, std::size_t axis) -> Dim {
     const schema::Dimension& dimension = dimensions_of(input)[axis];
     if (!is_dynamic(dimension)) return dimension.size.value_or(0);
-    if (const Dim* const known = input_names_.find(dimension.name)) return *known;
+    if (const std::optional<std::uint32_t> known = input_names_.find(dimension.name)) return named_dims_[*known];
     const std::string name = symbol_name(input, dimension, axis);
     const auto bound = sizes->find(name);
     const Dim dim = bound != sizes->end() ? bound->second
@@ -167,7 +167,7 @@ Status Engine::bind_inputs() {
                                                               {dimension.least, dimension.most}});
     if (dim.is_symbolic() && dimension.is_bounded()) algebra().assume_within(dim, {dimension.least, dimension.most});
     if (dim.is_symbolic()) tables_->symbols.push_back(dim.symbol());
-    if (!is_placeholder(dimension.name)) input_names_.add(dimension.name, dim);
+    if (!is_placeholder(dimension.name) && input_names_.add_view(dimension.name).is_new) named_dims_.push_back(dim);
     return dim;
   };
   for (const Input& input : inputs) {

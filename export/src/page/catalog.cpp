@@ -7,9 +7,10 @@
 #include <onnxlens/export/model_json.hpp>
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/schema/weights.hpp>
+#include <onnxlens/wire/text_table.hpp>
 
 #include "parts.hpp"
-#include "texts.hpp"
+#include "rows.hpp"
 
 namespace onnxlens::exporter::viewer {
 namespace {
@@ -95,7 +96,7 @@ class CatalogWriter {
     json_.key("scopes").array([&] {
       for (const analysis::ScopeId id : network_.graph().scopes()) json_.object([&] { write_scope(id); });
     });
-    json_.key("texts").values(texts_.all());
+    json_.key("texts").values(texts_.texts());
   }
 
  private:
@@ -147,7 +148,7 @@ class CatalogWriter {
       add_row(table, shortened(attribute.name, 80), attribute_text(model_, attribute, longest_text));
     }
     add_row(table, "doc string", shortened(node.doc, longest_text));
-    return table.empty() ? 0 : texts_.add(table);
+    return table.empty() ? 0 : texts_.add(std::move(table)).number;
   }
 
   void write_values() {
@@ -172,7 +173,8 @@ class CatalogWriter {
     const analysis::DimList integers = fact.value_from_external ? analysis::DimList{} : fact.integers();
     const std::string elements = join(integers, ", ", [](analysis::Dim dim) { return to_string(dim); });
     return known->second =
-               texts_.add(concat(shortened(to_string(fact), longest_text), '\t', shortened(elements, longest_text)));
+               texts_.add(concat(shortened(to_string(fact), longest_text), '\t', shortened(elements, longest_text)))
+                   .number;
   }
 
   IdVector<ValueId, std::uint32_t> weight_details() {
@@ -188,7 +190,7 @@ class CatalogWriter {
       if (weight.tensor.storage == schema::Storage::external) add_row(table, "Stored", "in an external file");
       add_row(table, "Values", stored_values(model_, weight));
       if (options_.statistics) add_statistics(table, report.weights[at]);
-      tables[ids[at]] = texts_.add(table);
+      tables[ids[at]] = texts_.add(std::move(table)).number;
       const NodeId owner = model_.place(ids[at]).owner;
       if (exists(owner) && exists(wiring_.output(owner))) details[wiring_.output(owner)] = tables[ids[at]];
     }
@@ -234,7 +236,7 @@ class CatalogWriter {
   const schema::Model& model_;
   const schema::Wiring& wiring_;
   const PageOptions& options_;
-  Texts texts_;
+  wire::TextTable texts_;
   IdVector<NodeId, std::string_view> node_names_;
   std::unordered_map<const analysis::Fact*, std::uint32_t> facts_;
 };

@@ -104,8 +104,8 @@ void write_theme(JsonWriter& json, const Theme& theme) {
 }  // namespace
 
 Result<std::uint32_t> Drawings::add(const Diagram& diagram) {
-  const std::uint32_t place = looks_.add(encoded_object([&](JsonWriter& json) { write_looks(json, diagram); }));
-  if (place < layouts_.size()) return place;
+  const auto [place, is_new] = looks_.add(encoded_object([&](JsonWriter& json) { write_looks(json, diagram); }));
+  if (!is_new) return place;
   const Result<Layout> layout = lay_out(diagram, options_);
   if (!layout) return layout.error();
   options_.effort -= layout->effort;
@@ -117,7 +117,7 @@ void Drawings::write(JsonWriter& json) const {
   json.array([&] {
     for (std::size_t at = 0; at < layouts_.size(); ++at) {
       json.object([&] {
-        json.key("looks").encoded(looks_.all()[at]);
+        json.key("looks").encoded(looks_.texts()[at]);
         json.key("layout").encoded(layouts_[at]);
       });
     }

@@ -3,10 +3,9 @@
 #include <onnxlens/export/diagram.hpp>
 #include <onnxlens/export/json.hpp>
 #include <onnxlens/export/layout.hpp>
+#include <onnxlens/wire/text_table.hpp>
 #include <string>
 #include <vector>
-
-#include "texts.hpp"
 
 namespace onnxlens::exporter::viewer {
 
@@ -19,7 +18,7 @@ class Drawings {
 
  private:
   LayoutOptions options_{.legend = false};  ///< All diagrams share one budget.
-  Texts looks_;                             ///< As JSON: the words, colours and connections.
+  wire::TextTable looks_;                   ///< As JSON: the words, colours and connections.
   std::vector<std::string> layouts_;        ///< As JSON.
 };
 

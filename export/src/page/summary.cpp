@@ -5,7 +5,7 @@
 
 #include "catalog.hpp"
 #include "parts.hpp"
-#include "texts.hpp"
+#include "rows.hpp"
 
 namespace onnxlens::exporter::viewer {
 namespace {
