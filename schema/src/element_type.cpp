@@ -35,17 +35,21 @@ constexpr std::array<ElementTraits, 27> element_traits{{
     {"int2", "int2", 2, ElementClass::signed_integer},
 }};
 
-constexpr ElementTraits normal_float4_traits{"nf4", "nf4", 4, ElementClass::floating};
-constexpr ElementTraits uint1_traits{"uint1", "uint1", 1, ElementClass::unsigned_integer};
+// From `normal_float4` on.
+constexpr std::array<ElementTraits, 4> openvino_traits{{
+    {"nf4", "nf4", 4, ElementClass::floating},
+    {"uint1", "uint1", 1, ElementClass::unsigned_integer},
+    {"uint3", "uint3", 3, ElementClass::unsigned_integer},
+    {"uint6", "uint6", 6, ElementClass::unsigned_integer},
+}};
 
 }  // namespace
 
 const ElementTraits& traits(ElementType type) {
   const auto number = static_cast<std::uint32_t>(type);
   if (number < element_traits.size()) return element_traits[number];
-  return type == ElementType::normal_float4 ? normal_float4_traits
-         : type == ElementType::uint1       ? uint1_traits
-                                            : element_traits[0];
+  const std::uint32_t own = number - static_cast<std::uint32_t>(ElementType::normal_float4);
+  return own < openvino_traits.size() ? openvino_traits[own] : element_traits[0];
 }
 
 std::optional<ElementType> element_type_named(std::string_view name) {

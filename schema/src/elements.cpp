@@ -10,8 +10,21 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// Elements narrower than a byte fill it from its lowest bit, but single bits from its highest.
+/// In a group of three bytes, the first two hold the low two thirds of each element and the last holds the rest.
+/// Both parts are filled from the highest bit.
+std::uint64_t split_bits_at(unsigned width, wire::ByteSpan data, std::size_t at) {
+  const std::size_t per_group = 24 / width;
+  const auto byte = [&](std::size_t place) { return std::to_integer<unsigned>(data[at / per_group * 3 + place]); };
+  const auto part = [&](unsigned packed, unsigned bits) {
+    return packed >> (per_group - 1 - at % per_group) * bits & ((1U << bits) - 1);
+  };
+  const unsigned third = width / 3;
+  return part(byte(2), third) << 2 * third | part(byte(0) << 8 | byte(1), 2 * third);
+}
+
+/// Other elements narrower than a byte fill it from its lowest bit, but single bits from its highest.
 std::uint64_t bits_at(unsigned width, wire::ByteSpan data, std::size_t at) {
+  if (width == 3 || width == 6) return split_bits_at(width, data, at);
   if (width == 1) at ^= 7;
   if (width < 8) return std::to_integer<unsigned>(data[at * width / 8]) >> (at * width % 8) & ((1U << width) - 1);
   std::uint64_t bits = 0;

@@ -260,3 +260,25 @@ def test_former_extensions_belong_to_an_opset(onnxlens, tmp_path, kind, found):
     inputs = [net.parameter("boxes", [5, 4]), net.parameter("scores", [5])]
     net.result(net.layer(kind, inputs, [2, 4], opset="experimental", max_rois=2))
     assert codes(onnxlens.json("check", net.save(tmp_path))) == found
+
+
+# The values are those that OpenVINO's Convert gives for the bytes.
+@pytest.mark.parametrize(
+    ("dtype", "name", "packed", "values"),
+    [
+        ("u1", "uint1", b"\x83", [1, 0, 0, 0, 0, 0, 1, 1]),
+        ("u2", "uint2", b"\x1b\x01", [3, 2, 1, 0, 1, 0, 0, 0]),
+        ("u3", "uint3", b"\x1b\x01\x80\xff\0\0", [4, 1, 2, 3, 0, 0, 0, 1, 3]),
+        ("u4", "uint4", b"\x12", [2, 1]),
+        ("u6", "uint6", b"\x1b\x01\x80\x1b\0\0", [33, 11, 0, 1, 1]),
+        ("nf4", "nf4", b"\x0f", [1, -1]),
+    ],
+)
+def test_elements_narrower_than_a_byte(onnxlens, tmp_path, dtype, name, packed, values):
+    net = ir.Net()
+    net.result(net.constant([len(values)], packed, dtype, "w"))
+    path = net.save(tmp_path)
+    (weight,) = onnxlens.json("weights", path, "--name", "w")["weights"]
+    assert (weight["dtype"], weight["bytes"], weight["values"]) == (name, len(packed), values)
+    (weight,) = onnxlens.json("weights", path, "--stats")["weights"]
+    assert (weight["max"], weight["mean"]) == (max(values), pytest.approx(sum(values) / len(values)))

@@ -1,6 +1,7 @@
 #include "payload.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <onnxlens/schema/elements.hpp>
 
@@ -33,11 +34,11 @@ Payload Payload::of(const schema::Tensor& tensor, wire::Bytes bytes) {
 }
 
 wire::ByteSpan Payload::part(Stretch stretch) const {
-  const std::uint64_t bits = schema::traits(type).bits;
-  return bytes.span().subspan(stretch.first * bits / 8, (stretch.count * bits + 7) / 8);
+  return bytes.span().subspan(stretch.first * schema::traits(type).bits / 8,
+                              schema::packed_size(type, stretch.count).value_or(0));
 }
 
-std::uint64_t Payload::piece_size() const { return piece_bytes * 8 / schema::traits(type).bits; }
+std::uint64_t Payload::piece_size() const { return piece_bytes * 8 / std::bit_ceil(schema::traits(type).bits); }
 
 void decode(const Payload& payload, std::uint64_t first, std::span<double> into) {
   if (widen(payload.type, payload.part({first, 0}).data(), into)) return;

@@ -19,7 +19,8 @@ using Histogram = std::vector<std::uint64_t>;
 template <class Use>
 void count_narrow_numbers(schema::ElementType type, wire::ByteSpan bytes, std::uint64_t count, Use use) {
   const std::size_t per_byte = 8 / schema::traits(type).bits;
-  const std::size_t whole = count / per_byte;
+  // Elements of 3 or 6 bits are spread over several bytes.
+  const std::size_t whole = 8 % schema::traits(type).bits == 0 ? count / per_byte : 0;
   // With one table, a run of equal bytes would wait for each increment.
   std::array<std::array<std::uint32_t, 256>, 4> tables{};
   std::size_t at = 0;

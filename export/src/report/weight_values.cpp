@@ -92,7 +92,7 @@ Status write_npy_numbers(const wire::OutputFile& file, const WeightElements& ele
   Status status = file.write(schema::npy::header(stored, elements.tensor.dims));
   for (std::uint64_t first = 0; first < elements.count && status; first += piece) {
     const std::uint64_t count = std::min(piece, elements.count - first);
-    const wire::ByteSpan data = elements.numbers.span().subspan(first * bits / 8, (count * bits + 7) / 8);
+    const wire::ByteSpan data = elements.numbers.span().subspan(first * bits / 8, packed_size(type, count).value_or(0));
     status = stored == type ? file.write(wire::as_text(data)) : file.write(widened(type, data, count));
     // A fault also maps pages before the one that is read.
     const std::size_t end = first * bits / 8 + data.size();

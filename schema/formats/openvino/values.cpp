@@ -27,6 +27,8 @@ constexpr std::array type_names{
     TypeNames{"u1", "BIN", ElementType::uint1},
     TypeNames{"u1", "U1", ElementType::uint1},
     TypeNames{"u2", "U2", ElementType::uint2},
+    TypeNames{"u3", "U3", ElementType::uint3},
+    TypeNames{"u6", "U6", ElementType::uint6},
     TypeNames{"u4", "U4", ElementType::uint4},
     TypeNames{"u16", "U16", ElementType::uint16},
     TypeNames{"u32", "U32", ElementType::uint32},

@@ -34,7 +34,7 @@ def array_of(tensor: _core.Tensor, dtype: Any = None, copy: bool | None = None) 
     tensor._stamp.check_tensor(tensor)
     held_as, elements = tensor._elements()
     array = np.array(elements, object) if held_as == "object" else np.frombuffer(elements, dtype_named(held_as))
-    # OpenVINO's nf4 and uint1 have no dtype, and stay widened.
+    # OpenVINO's nf4, uint1, uint3 and uint6 have no dtype, and stay widened.
     if held_as != tensor.dtype and _core.type_facts(tensor.dtype):
         array = array.astype(tensor.dtype.numpy())
     array.flags.writeable = False

@@ -40,6 +40,8 @@ enum class ElementType : std::int32_t {
   // OpenVINO's own, far from the numbers that ONNX may come to use.
   normal_float4 = 0x4f560000,
   uint1,
+  uint3,
+  uint6,
 };
 
 enum class ElementClass : std::uint8_t {
@@ -77,12 +79,14 @@ inline bool is_double_precision(ElementType type) {
 std::optional<ElementType> element_type_named(std::string_view name);
 
 /// The bytes that `count` packed elements take; nothing for strings, unknown types and overflow.
+/// Elements of 3 or 6 bits fill groups of three bytes.
 inline std::optional<std::uint64_t> packed_size(ElementType type, std::uint64_t count) {
   const std::uint64_t bits = traits(type).bits;
   if (bits == 0) return std::nullopt;
   if (bits >= 8) return wire::checked_mul(count, bits / 8);
-  const std::uint64_t per_byte = 8 / bits;
-  return count / per_byte + (count % per_byte == 0 ? 0 : 1);
+  const std::uint64_t group_bytes = bits % 3 == 0 ? 3 : 1;
+  const std::uint64_t per_group = 8 * group_bytes / bits;
+  return (count / per_group + (count % per_group == 0 ? 0 : 1)) * group_bytes;
 }
 
 }  // namespace onnxlens::schema

@@ -52,7 +52,10 @@ enum class FaultKind : std::uint8_t {
   bad_port,
   port_mismatch,
   bad_constant,
-  bad_port_map
+  bad_port_map,
+  bad_layer,
+  unknown_layer,
+  stray_edge,  ///< It ends at no layer.
 };
 
 /// Something wrong in a file that opens all the same, and that the `Model` has no other way to show.
@@ -60,6 +63,7 @@ struct Fault {
   FaultKind kind;
   std::string message;  ///< It names the layer, and may quote the file.
   NodeId node = no<NodeId>;
+  TensorId constant = no<TensorId>;  ///< If the layer is a weight.
 };
 
 }  // namespace onnxlens::schema
