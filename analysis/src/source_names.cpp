@@ -22,18 +22,19 @@ SourceNames::SourceNames(const schema::Model& model) {
   }
 }
 
+void SourceNames::add(std::string name, NodeId node) {
+  if (!names_.contains(name)) names_.emplace(made_names_.emplace_back(std::move(name)), Match{node});
+}
+
 void SourceNames::add_layer_names(const schema::Model& model, NodeId node, std::uint32_t place) {
-  const auto add = [&](std::string name) {
-    names_.try_emplace(made_names_.emplace_back(std::move(name)), Match{node});
-  };
   if (const std::optional<schema::LayerNotes> notes = model.source().layer_notes(node)) {
     for (const std::string_view source : notes->sources) names_.try_emplace(source, Match{node});
     for (const DeclarationId output : notes->outputs) {
-      for (std::string& name : model.source().other_names(output)) add(std::move(name));
+      for (std::string& name : model.source().other_names(output)) add(std::move(name), node);
     }
   } else if (model.node(node).name.empty()) {
     // ONNX Runtime calls a nameless node by its operator and its place.
-    add(concat(model.op(node).name.substr(0, 100), '_', place));
+    add(concat(model.op(node).name.substr(0, 100), '_', place), node);
   }
 }
 

@@ -27,6 +27,9 @@ class SourceNames {
   [[nodiscard]] Match find(std::string_view name) const;
   [[nodiscard]] Match find_exact(std::string_view name) const;
 
+  /// Unless the name has a meaning already.
+  void add(std::string name, NodeId node);
+
  private:
   void add_layer_names(const schema::Model& model, NodeId node, std::uint32_t place);
 

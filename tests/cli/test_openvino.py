@@ -1,6 +1,7 @@
 """Every reading command on OpenVINO IR that is written here."""
 
 import os
+import struct
 
 import pytest
 
@@ -121,6 +122,8 @@ def test_bodies_and_state_are_valid_and_drawn(onnxlens, tmp_path, net):
         ('<edge from-layer="0" from-port="0" to-layer="3" to-port="0"/>', "", "unconnected-port"),
         ("<dim>8</dim>", "<dim>eight</dim>", "bad-port"),
         ('size="216"', 'size="215"', "bad-constant"),
+        ('type="ReLU"', 'type="HSwish"', "unknown-layer"),
+        ('shape="1,3,8,8"', 'shape="1,3,x,8"', "bad-layer"),
         ('offset="216"', 'offset="217"', "external-range"),
         ('from-layer="0" from-port="0"', 'from-layer="6" from-port="1"', "cycle"),
         ('shape="1,3,8,8"', 'shape="1,5,8,8"', "shape-contradiction"),
@@ -282,3 +285,59 @@ def test_elements_narrower_than_a_byte(onnxlens, tmp_path, dtype, name, packed, 
     assert (weight["dtype"], weight["bytes"], weight["values"]) == (name, len(packed), values)
     (weight,) = onnxlens.json("weights", path, "--stats")["weights"]
     assert (weight["max"], weight["mean"]) == (max(values), pytest.approx(sum(values) / len(values)))
+
+
+def string_net(last):
+    """The bytes are laid out as OpenVINO's serializer packs "a" and a string of two letters."""
+    net = ir.Net()
+    net.result(net.constant([2], struct.pack("<4i", 2, 0, 1, 3) + b"a" + last, "string", "words"))
+    return net
+
+
+def test_strings_are_read_and_compared(onnxlens, tmp_path):
+    first, second = string_net(b"bc").save(tmp_path, "a"), string_net(b"bd").save(tmp_path, "b")
+    assert onnxlens.json("weights", first, "--name", "words")["weights"][0]["values"] == ["a", "bc"]
+    assert onnxlens.json("diff", first, first)["same"]
+    assert not onnxlens.json("diff", first, second, code=1)["same"]
+    second.with_suffix(".bin").write_bytes(struct.pack("<4i", 2, 0, 1, 99) + b"abc")
+    assert "strings" in onnxlens("weights", second, "--name", "words", code=3).err
+    second.with_suffix(".bin").unlink()
+    assert "b.bin" in onnxlens("weights", second, "--name", "words", code=3).err
+    done = onnxlens("diff", first, second, code=None)
+    assert "b.bin" in done.out + done.err
+
+
+def test_layer_types_count_in_any_case(onnxlens, tmp_path, save):
+    path = ir.convolution_net().save(tmp_path)
+    text = path.read_text().replace('"Convolution"', '"CONVOLUTION"').replace('"ReLU"', '"relu"')
+    assert onnxlens.json("cost", save(text.encode(), "other.xml")) == onnxlens.json("cost", path)
+
+
+def test_means_outside_the_layers_are_shown(onnxlens, tmp_path):
+    channels = "".join(f'<channel id="{at}"><mean value="{at}.5"/></channel>' for at in range(3))
+    path = ir.convolution_net().save(tmp_path, version=10, tail=f"<pre-process>{channels}</pre-process>")
+    assert onnxlens.json("info", path)["metadata"] == {"pre-process.mean_values": "0.5, 1.5, 2.5"}
+
+
+def test_a_picture_uses_the_bin_only_if_asked(onnxlens, tmp_path):
+    net = ir.Net()
+    inputs = [net.parameter("x", ["?", 4]), net.integers(4321, -1)]
+    net.result(net.layer("Reshape", inputs, ["?", "?"], special_zero="false"))
+    path = net.save(tmp_path)
+    assert "4321" not in onnxlens("draw", path, "--format", "mmd").out
+    assert "4321" in onnxlens("draw", path, "--format", "mmd", "--external-values").out
+
+
+def test_a_node_whose_last_layer_alone_has_its_name(onnxlens, tmp_path, save):
+    """As OpenVINO converts a norm, and an output that has the name of another node."""
+    nodes = [e.node("LayerNormalization", ["x", "w", "w"], ["n"], "y"), e.node("Relu", ["n"], ["y"], "relu")]
+    source = save(e.model(e.graph(nodes, [e.value("x", [2, 4])], [e.value("y", [2, 4])], [e.tensor("w", [4])])))
+    net = ir.Net()
+    y = net.layer("Subtract", [net.parameter("x", [2, 4]), net.constant([4])], [2, 4], name="mean")
+    y = net.layer("MVN", [y, net.integers(-1)], [2, 4], opset="opset6")
+    y = net.layer("Add", [net.layer("Multiply", [y, net.constant([4])], [2, 4]), net.constant([4])], [2, 4], name="y")
+    net.result(net.layer("ReLU", [y], [2, 4], name="y_1", names="y"))
+    report = onnxlens.json("diff", source, net.save(tmp_path))
+    layers = [[layer["op"] for layer in node["layers"]] for node in report["nodes"]]
+    assert layers == [["MVN", "Multiply", "Add"], ["ReLU"]]
+    assert len(report["layers_without_source"]) == 1

@@ -218,3 +218,57 @@ def test_runtimes_write_names_without_escaping_them(onnxlens, save, name, layout
     model = save(e.model(e.graph([e.node("Relu", ["x"], ["y"], name)], [e.value("x", [2])], [e.value("y", [2])])))
     profile = save(layout.replace("NAME", name).encode(), "times.json")
     assert onnxlens.json("cost", model, "--profile", profile)["profile"]["matched_ms"] == 2
+
+
+# The forms are those of onnx-tensorrt's getNodeName and generateUniqueName, and of profiles that TensorRT wrote.
+@pytest.mark.parametrize(
+    ("row", "nodes"),
+    [
+        ("PWN(node_of_r)", {"Relu #2"}),
+        ("/layers.0/q/MatMul_17", {"/layers.0/q/MatMul"}),
+        ("/layers.0/q/MatMul_myl3_2", {"/layers.0/q/MatMul"}),
+        ("/layers_0/k/MatMul+/layers_0/q/MatMul_myl0_16", {"/layers.0/q/MatMul", "/layers.0/k/MatMul"}),
+        ("{ForeignNode[(Unnamed Layer* 3) [Shuffle]...node_of_r + last + (Unnamed Layer* 9) [Shuffle]]}", None),
+    ],
+)
+def test_how_tensorrt_spells_nodes(cost, save, row, nodes):
+    chain = [
+        e.node("Neg", ["x"], ["q"], "/layers.0/q/MatMul"),
+        e.node("Neg", ["q"], ["k"], "/layers.0/k/MatMul"),
+        e.node("Relu", ["k"], ["r"]),
+        e.node("Neg", ["r"], ["y"], "last"),
+    ]
+    model = save(e.model(e.graph(chain, [e.value("x", [2])], [e.value("y")])))
+    made_up = ["_gemm_mha_v2_myl0_17", "__mye12+__mye18_myl0_5", "shuffle_between_q_and_last"]
+    report = cost(model, trtexec((row, 1), *((name, 1) for name in made_up)))
+    assert set(times(report)) == (nodes or {"/layers.0/q/MatMul", "/layers.0/k/MatMul", "Relu #2", "last"})
+    assert [report["profile"][key] for key in ("matched_ms", "inserted_ms", "unmatched_ms")] == [1, 1, 2]
+
+
+def test_the_gpu_repeats_the_last_time_on_its_result(cost, net):
+    data = ir.element("data", {"execTimeMcs": 1500, "originalLayersNames": "conv/WithoutBiases,conv,y"})
+    layers = [
+        ir.element("layer", {"name": name, "type": kind}, data)
+        for name, kind in (("y", "Convolution"), ("y_result", "Result"))
+    ]
+    report = cost(net, f"<net><layers>{''.join(layers)}</layers></net>".encode())
+    assert (times(report), report["profile"]["total_ms"]) == ({"conv/WithoutBiases": 1.5}, 1.5)
+
+
+def test_the_gpu_may_leave_a_type_before_a_name(cost, net):
+    assert times(cost(net, COUNTERS.replace("conv/", "convolution:conv/").encode())) == {"conv/WithoutBiases": 1.5}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER.replace("\n", " %;\n") + "conv/WithoutBiases;EXECUTED;Convolution;jit;1.500;1.500;100.000;\n"
+        "Total;;;;1.500;1.500;100.000;\n\n",
+        HEADER.replace(";", ",").replace("\n", '"proportion (%)\n"\r\n')
+        + "conv/WithoutBiases,Status.EXECUTED,Convolution,jit,1.500,1.500,100.00%\r\n\n"
+        "Total time: 1.50 milliseconds\r\nTotal CPU time: 1.50 milliseconds\r\n\n\n",
+    ],
+    ids=["cpp", "python"],
+)
+def test_sorted_counters(cost, net, text):
+    assert times(cost(net, text.encode())) == {"conv/WithoutBiases": 1.5}

@@ -6,6 +6,8 @@ namespace onnxlens::cli {
 
 void PageFlags::declare(Flags& flags) {
   flags.add("--stats", statistics, "Put each weight's statistics in an HTML page; this reads all weights");
+  flags.add("--external-values", external_values,
+            "Use the small constants of external files, such as an IR's .bin, for sizes and formulas");
   profile.declare(flags);
   shapes.declare(flags);
   diagram.declare(flags);
@@ -26,7 +28,7 @@ Result<exporter::DrawOptions> PageFlags::options(const std::string& output, cons
   if (!part) return part.error();
   const Result<analysis::ShapeOptions> bindings = shapes.options();
   if (!bindings) return bindings.error();
-  return exporter::DrawOptions{*bindings, *part, *looks, profile.profile()};
+  return exporter::DrawOptions{*bindings, *part, *looks, profile.profile(), external_values};
 }
 
 Exit PageFlags::with_page(const std::string& path, const std::string& version,

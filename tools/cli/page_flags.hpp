@@ -13,6 +13,7 @@ namespace onnxlens::cli {
 /// All that `draw` and `view` have in common, and the page that both make of it.
 struct PageFlags {
   bool statistics = false;
+  bool external_values = false;
   ProfileFlag profile;
   ShapeFlags shapes;
   DiagramFlags diagram;

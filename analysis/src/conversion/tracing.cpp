@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <onnxlens/analysis/flow.hpp>
 
+#include "../path_back.hpp"
 #include "../source_names.hpp"
 #include "parts.hpp"
 
@@ -29,11 +30,18 @@ struct TracedModel {
 class NodeTracer {
  public:
   NodeTracer(const schema::Model& source, const schema::Model& converted, Conversion& result)
-      : source_(source), converted_(converted), result_(result), names_(source), layers_(source.nodes().size()) {}
+      : source_(source),
+        converted_(converted),
+        result_(result),
+        names_(source),
+        layers_(source.nodes().size()),
+        has_source_(converted.nodes().size()) {}
 
   void run() {
+    for (const NodeId layer : converted_.model.nodes()) has_source_[layer] = trace(layer);
+    for (const NodeId node : source_.model.nodes()) add_unnamed_layers(node);
     for (const NodeId layer : converted_.model.nodes()) {
-      if (!trace(layer) && converted_.carries_data(layer)) result_.unsourced.push_back(layer);
+      if (!has_source_[layer] && converted_.carries_data(layer)) result_.unsourced.push_back(layer);
     }
     result_.fates.assign(source_.model.nodes().size(), Fate::folded);
     for (const GraphId graph : source_.model.graphs()) {
@@ -63,10 +71,28 @@ class NodeTracer {
     const schema::LayerNotes notes = converted_.model.source().layer_notes(layer).value_or(schema::LayerNotes{});
     for (const std::string_view name : notes.sources) link(names_.find(name).node);
     for (const DeclarationId output : notes.outputs) {
-      link(names_.find_exact(converted_.model.declaration_name(output)).node);
-      for (const std::string& name : converted_.model.source().other_names(output)) link(names_.find_exact(name).node);
+      link(producer_of(converted_.model.declaration_name(output)));
+      for (const std::string& name : converted_.model.source().other_names(output)) link(producer_of(name));
     }
     return found;
+  }
+
+  /// A node of the source may have the name of another's output.
+  [[nodiscard]] NodeId producer_of(std::string_view tensor) const {
+    const ValueId value = source_.wiring.find(tensor);
+    return exists(value) ? source_.wiring.value(value).producer : names_.find_exact(tensor).node;
+  }
+
+  /// Of the layers that a node becomes, such as MVN, Multiply and Add for a norm, only the last may bear its name.
+  void add_unnamed_layers(NodeId node) {
+    const Family family = family_of(source_.roles[node]);
+    const auto is_alike = [&](NodeId layer) { return family_of(converted_.roles[layer]) == family; };
+    std::vector<NodeId>& layers = layers_[node];
+    if (layers.empty() || std::ranges::any_of(layers, is_alike)) return;
+    const auto is_free = [&](NodeId layer) { return !has_source_[layer]; };
+    const std::vector<NodeId> path = path_back(converted_.wiring, converted_.flow, layers.front(), is_free, is_alike);
+    for (const NodeId layer : path) has_source_[layer] = true;
+    layers.insert(layers.begin(), path.begin(), path.end());
   }
 
   /// Those that read it have their fates already.
@@ -120,6 +146,7 @@ class NodeTracer {
   Conversion& result_;
   SourceNames names_;
   IdVector<NodeId, std::vector<NodeId>> layers_;
+  IdVector<NodeId, bool> has_source_;  // Of each layer.
 };
 
 }  // namespace

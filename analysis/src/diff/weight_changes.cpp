@@ -91,6 +91,7 @@ class WeightComparison {
     if (!same_shape || (!before_.reads_weights && !before_.is_structure(pair.before))) return;
     if (a.type == schema::ElementType::string || b.type == schema::ElementType::string ||
         (a.storage == schema::Storage::sparse && b.storage == schema::Storage::sparse)) {
+      if (lacks_strings(before_, pair.before) || lacks_strings(after_, pair.after)) return;
       ++result_.weights_compared;
       verdict.differs =
           before_.tensor_hash(before_.stored[pair.before]) != after_.tensor_hash(after_.stored[pair.after]);
@@ -104,6 +105,15 @@ class WeightComparison {
     verdict.is_comparable = true;
     if (exists(pair.before_dequantizer) || exists(pair.after_dequantizer)) verdict.differs = true;
     if (!verdict.differs) scan.add({{*std::move(in_a), *std::move(in_b)}, &verdict.differs});
+  }
+
+  /// Whether it is strings in an external file that cannot be read, which then count as unread.
+  bool lacks_strings(const Side& side, ValueId leaf) {
+    const schema::Tensor tensor = side.model.tensor(side.stored[leaf]);
+    if (tensor.type != schema::ElementType::string || tensor.storage != schema::Storage::external) return false;
+    const Result<std::vector<std::string_view>> strings = string_values(side.model, side.stored[leaf]);
+    if (!strings && result_.weights_unread++ == 0) result_.unread_reason = strings.error();
+    return !strings;
   }
 
   /// Data that is out of reach says nothing. A weight that is broken in only one model has changed.

@@ -4,6 +4,18 @@
 #include <map>
 
 namespace onnxlens::analysis::lints {
+namespace {
+
+/// State reaches the outputs of later runs.
+std::vector<NodeId> state_nodes(const schema::Model& model, const Roles& roles) {
+  std::vector<NodeId> nodes;
+  for (const NodeId node : model.nodes()) {
+    if (roles[node] == Role::state) nodes.push_back(node);
+  }
+  return nodes;
+}
+
+}  // namespace
 
 Context::Context(const schema::Model& linted, const Shapes& inferred, const LintOptions& given,
                  std::vector<const FindingKind*> ignored)
@@ -16,45 +28,13 @@ Context::Context(const schema::Model& linted, const Shapes& inferred, const Lint
       ignored_(std::move(ignored)),
       found_(linted, given.max_per_code),
       scopes_(linted.functions().size()),
-      live_nodes_(linted.nodes().size()),
-      live_values_(wiring.values().size()),
-      live_graphs_(linted.graphs().size()) {
-  find_live_parts();
-  for (const NodeId node : model.nodes()) {
-    if (live_nodes_[node]) live_list_.push_back(node);
+      live_(linted, state_nodes(linted, roles)) {
+  for (const NodeId call : live_.calls) {
+    const FunctionId caller = model.graph(model.graph_of(call)).function;
+    scopes_[model.op(call).function] = exists(caller) ? scopes_[caller].call(call) : shapes.call(call);
   }
-}
-
-void Context::find_live_parts() {
-  std::vector<ValueId> waiting;
-  const auto reach = [&](ValueId value) {
-    if (!exists(value) || live_values_[value]) return;
-    live_values_[value] = true;
-    waiting.push_back(value);
-  };
-  const auto enter = [&](GraphId graph) {
-    live_graphs_[graph] = true;
-    for (const ValueId output : wiring.outputs(graph)) reach(output);
-  };
-  // State reaches the outputs of later runs.
   for (const NodeId node : model.nodes()) {
-    if (roles[node] != Role::state) continue;
-    live_nodes_[node] = true;
-    for (const ValueId input : wiring.inputs(node)) reach(input);
-  }
-  for (enter(main_graph); !waiting.empty();) {
-    const schema::Value& value = wiring.value(waiting.back());
-    waiting.pop_back();
-    const NodeId node = value.producer;
-    if (!exists(node) || live_nodes_[node]) continue;
-    live_nodes_[node] = true;
-    for (const ValueId input : wiring.inputs(node)) reach(input);
-    for (const GraphId body : model.bodies(node)) enter(body);
-    const FunctionId callee = model.op(node).function;
-    if (!exists(callee) || live_graphs_[model.function(callee).body]) continue;
-    const FunctionId caller = model.graph(value.graph).function;
-    scopes_[callee] = exists(caller) ? scopes_[caller].call(node) : shapes.call(node);
-    enter(model.function(callee).body);
+    if (live_.nodes[node]) live_list_.push_back(node);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../collector.hpp"
+#include "../live_parts.hpp"
 #include "kinds.hpp"
 
 namespace onnxlens::analysis::lints {
@@ -30,9 +31,9 @@ class Context {
   bool offers_fixes = true;
 
   /// Whether the main graph's outputs depend on it, through any bodies and calls.
-  [[nodiscard]] bool is_live(NodeId node) const { return live_nodes_[node]; }
-  [[nodiscard]] bool is_live(ValueId value) const { return live_values_[value]; }
-  [[nodiscard]] bool is_live(GraphId graph) const { return live_graphs_[graph]; }
+  [[nodiscard]] bool is_live(NodeId node) const { return live_.nodes[node]; }
+  [[nodiscard]] bool is_live(ValueId value) const { return live_.values[value]; }
+  [[nodiscard]] bool is_live(GraphId graph) const { return live_.graphs[graph]; }
   /// Ascending.
   [[nodiscard]] const std::vector<NodeId>& live_nodes() const { return live_list_; }
 
@@ -57,14 +58,10 @@ class Context {
   Findings finish() && { return std::move(found_).finish(); }
 
  private:
-  void find_live_parts();
-
   std::vector<const FindingKind*> ignored_;
   Collector found_;
   IdVector<FunctionId, ShapeScope> scopes_;
-  IdVector<NodeId, bool> live_nodes_;
-  IdVector<ValueId, bool> live_values_;
-  IdVector<GraphId, bool> live_graphs_;
+  LiveParts live_;
   std::vector<NodeId> live_list_;
 };
 

@@ -11,11 +11,12 @@ struct LayerRoles {
   std::string_view types;  // Separated by spaces.
 };
 
-// With the names that only execution graphs and counters use: FullyConnected, Deconvolution, Pooling.
+// With the names that only execution graphs and counters use: FullyConnected, Gemm, Deconvolution, Pooling and
+// Concatenation.
 constexpr std::array layer_roles{
     LayerRoles{Role::convolution, "Convolution GroupConvolution DeformableConvolution BinaryConvolution"},
     LayerRoles{Role::transposed_convolution, "ConvolutionBackpropData GroupConvolutionBackpropData Deconvolution"},
-    LayerRoles{Role::matrix_product, "MatMul Einsum FullyConnected"},
+    LayerRoles{Role::matrix_product, "MatMul Einsum FullyConnected Gemm"},
     LayerRoles{Role::attention, "ScaledDotProductAttention PagedAttentionExtension"},
     LayerRoles{Role::recurrent, "LSTMCell LSTMSequence GRUCell GRUSequence RNNCell RNNSequence"},
     LayerRoles{Role::batch_norm, "BatchNormInference"},
@@ -42,7 +43,7 @@ constexpr std::array layer_roles{
     LayerRoles{Role::sine, "Sin Cos"},
     LayerRoles{Role::arithmetic,
                "Abs Exp Log Floor Ceiling Round Sign Mod FloorMod Minimum Maximum SquaredDifference Tan Asin Acos Atan "
-               "Sinh Cosh Asinh Acosh Atanh CumSum Inverse"},
+               "Sinh Cosh Asinh Acosh Atanh CumSum Inverse ErfInv"},
     LayerRoles{Role::logic,
                "LogicalAnd LogicalOr LogicalXor LogicalNot Xor Equal NotEqual Less Greater LessEqual GreaterEqual "
                "IsNaN IsInf IsFinite BitwiseAnd BitwiseOr BitwiseXor BitwiseNot BitwiseLeftShift BitwiseRightShift"},
@@ -61,7 +62,7 @@ constexpr std::array layer_roles{
     LayerRoles{Role::transpose,
                "Transpose DepthToSpace SpaceToDepth BatchToSpace SpaceToBatch ShuffleChannels ReorgYolo Reverse "
                "ReverseSequence Roll Col2Im ExtractImagePatches"},
-    LayerRoles{Role::concat, "Concat"},
+    LayerRoles{Role::concat, "Concat Concatenation"},
     LayerRoles{Role::split, "Split VariadicSplit"},
     LayerRoles{Role::slice, "Slice StridedSlice"},
     LayerRoles{Role::pad, "Pad"},

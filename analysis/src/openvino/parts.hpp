@@ -1,5 +1,7 @@
 #pragma once
 
+#include <onnxlens/wire/words.hpp>
+
 #include "../dialect.hpp"
 
 // The parts of OpenVINO's `Dialect`.
@@ -14,8 +16,7 @@ std::optional<std::int64_t> layer_opset(const schema::Model& model, NodeId node)
 
 /// An IR writes truth as "true" or "1", in any case.
 inline bool is_true(const std::optional<schema::Attribute>& attribute) {
-  return attribute && (attribute->integer == 1 || attribute->text == "true" || attribute->text == "True" ||
-                       attribute->text == "TRUE");
+  return attribute && (attribute->integer == 1 || lower_case(attribute->text) == "true");
 }
 
 }  // namespace onnxlens::analysis::openvino

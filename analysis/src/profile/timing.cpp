@@ -3,7 +3,8 @@
 #include <onnxlens/analysis/timing.hpp>
 #include <utility>
 
-#include "../source_names.hpp"
+#include "../path_back.hpp"
+#include "runtime_names.hpp"
 
 namespace onnxlens::analysis {
 namespace {
@@ -22,7 +23,7 @@ class ProfileJoin {
         timing_(timing),
         roles_(model),
         flow_(model, roles_),
-        names_(model),
+        names_(model, timing.profile.kind),
         is_claimed_(model.nodes().size()) {}
 
   Status run() {
@@ -63,36 +64,18 @@ class ProfileJoin {
       if (const NodeId node = look_up(part, row.ms > 0).node; exists(node)) nodes.push_back(node);
     }
     const auto is_product = [&](NodeId node) { return multiplies(roles_[node]); };
-    if (!nodes.empty() && multiplies(role_in_profile(row)) && std::ranges::none_of(nodes, is_product))
-      add_product_before(nodes);
+    // A convolution or product that has taken in the nodes after it may go by the name of the last.
+    if (!nodes.empty() && multiplies(role_in_profile(row)) && std::ranges::none_of(nodes, is_product)) {
+      const auto is_free = [&](NodeId node) { return !is_claimed_[node]; };
+      for (const NodeId node : path_back(wiring_, flow_, nodes.back(), is_free, is_product)) nodes.push_back(node);
+    }
     for (const NodeId node : nodes) is_claimed_[node] = true;
     return nodes;
   }
 
-  /// A convolution or product that has taken in the nodes after it may go by the name of the last.
-  void add_product_before(std::vector<NodeId>& nodes) const {
-    constexpr std::size_t most_fused = 8;
-    struct Step {
-      NodeId node;
-      std::size_t after;
-    };
-    std::vector<Step> steps{{nodes.back(), 0}};
-    for (std::size_t at = 0; at < steps.size() && at < most_fused; ++at) {
-      if (multiplies(roles_[steps[at].node])) {
-        for (; at != 0; at = steps[at].after) nodes.push_back(steps[at].node);
-        return;
-      }
-      const std::span<const ValueId> inputs = wiring_.inputs(steps[at].node);
-      for (const ValueId input : inputs.first(std::min<std::size_t>(inputs.size(), 2))) {
-        const NodeId producer = flow_.is_data(input) ? wiring_.value(input).producer : no<NodeId>;
-        if (exists(producer) && !is_claimed_[producer]) steps.push_back({producer, at});
-      }
-    }
-  }
-
   /// The unclaimed nodes that lead to the region's last node and do not stand before its first.
   void add_region(const ProfileRow::Region& region, std::vector<NodeId>& nodes) {
-    const SourceNames::Match first = look_up(region.first, true);
+    const SourceNames::Match first = region.first.empty() ? SourceNames::Match{} : look_up(region.first, true);
     const NodeId last = look_up(region.last, true).node;
     if (!exists(last)) return;
     // A region often starts at a constant, which says nothing of where its work starts.
@@ -168,7 +151,7 @@ class ProfileJoin {
   Timing& timing_;
   Roles roles_;
   Flow flow_;
-  SourceNames names_;
+  RuntimeNames names_;
   IdVector<NodeId, bool> is_claimed_;
   std::size_t names_found_ = 0;
   std::size_t names_missed_ = 0;

@@ -4,6 +4,7 @@
 #include <onnxlens/schema/elements.hpp>
 #include <onnxlens/schema/weights.hpp>
 #include <onnxlens/wire/pattern.hpp>
+#include <onnxlens/wire/words.hpp>
 
 namespace onnxlens::analysis {
 namespace {
@@ -61,6 +62,18 @@ Result<std::vector<TensorId>> find_weights(const schema::Model& model, std::span
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;
+}
+
+Result<std::vector<std::string_view>> string_values(const schema::Model& model, TensorId id) {
+  const schema::Tensor tensor = model.tensor(id);
+  if (tensor.storage == schema::Storage::external) {
+    if (const Result<std::uint64_t> length = model.external_files().length(tensor.external); !length)
+      return length.error();
+  }
+  std::vector<std::string_view> strings = model.strings(id);
+  if (tensor.elements() == strings.size()) return strings;
+  return Error{ErrorKind::malformed, concat("tensor ", tensor.name, " holds ", counted(strings.size(), "string"),
+                                            ", which its shape does not fit")};
 }
 
 Result<wire::Bytes> dense_data(const schema::Model& model, TensorId id, std::uint64_t most_bytes) {

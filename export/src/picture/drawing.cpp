@@ -39,7 +39,7 @@ struct DrawingStart {
 
 Result<DrawingStart> start_drawing(const schema::Model& model, const DrawOptions& options) {
   analysis::ShapeOptions bindings = options.shapes;
-  bindings.external_values = false;
+  bindings.external_values = options.external_values;
   const Result<analysis::Shapes> shapes = infer_shapes(model, bindings);
   if (!shapes) return shapes.error();
   DrawingStart start{*shapes, options.diagram};

@@ -1,7 +1,6 @@
 #include <onnxlens/analysis/weight_values.hpp>
 #include <onnxlens/export/weight_elements.hpp>
 #include <onnxlens/schema/elements.hpp>
-#include <onnxlens/wire/words.hpp>
 
 namespace onnxlens::exporter {
 
@@ -13,11 +12,10 @@ Result<WeightElements> read_weight_elements(const schema::Model& model, TensorId
   }
   elements.count = elements.tensor.elements().value_or(0);
   if (elements.are_strings()) {
-    elements.strings = model.strings(id);
-    if (elements.tensor.elements() == elements.strings.size()) return elements;
-    return Error{ErrorKind::malformed,
-                 concat("tensor ", elements.tensor.name, " holds ", counted(elements.strings.size(), "string"),
-                        ", which its shape does not fit")};
+    Result<std::vector<std::string_view>> strings = analysis::string_values(model, id);
+    if (!strings) return strings.error();
+    elements.strings = *std::move(strings);
+    return elements;
   }
   Result<wire::Bytes> numbers = analysis::dense_data(model, id);
   if (!numbers) return numbers.error();

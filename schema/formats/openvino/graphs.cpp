@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "constants.hpp"
 #include "ids.hpp"
 #include "values.hpp"
 
@@ -20,10 +21,10 @@ constexpr std::array body_tags{BodyTags{"body", "port_map"}, BodyTags{"then_body
                                BodyTags{"else_body", "else_port_map"}};
 
 /// An execution graph has the same syntax, without versions and with names of its own for the ends.
-LayerKind kind_of(std::string_view type, pugi::xml_node layer) {
-  if (type == "Const" || type == "Constant") return LayerKind::constant;
-  if (type == "Parameter" || (type == "Input" && !layer.attribute("version"))) return LayerKind::parameter;
-  if (type == "Result" || (type == "Output" && !layer.attribute("version"))) return LayerKind::result;
+LayerKind kind_of(const LayerType& type) {
+  if (type.name == "Const" || type.name == "Constant") return LayerKind::constant;
+  if (type.name == "Parameter" || (type.name == "Input" && type.version.empty())) return LayerKind::parameter;
+  if (type.name == "Result" || (type.name == "Output" && type.version.empty())) return LayerKind::result;
   return LayerKind::node;
 }
 
@@ -69,10 +70,14 @@ class GraphIndexer {
     if (tables_.layers.size() > limits_.max_nodes)
       return refuse(concat("has more than ", limits_.max_nodes, " layers; raise the limit with --max-nodes"));
     if (refusal_) return;
-    for (const pugi::xml_node edge : pending.element.child("edges").children("edge")) add_edge(edge);
+    std::vector<pugi::xml_node> bad_edges;
+    for (const pugi::xml_node edge : pending.element.child("edges").children("edge")) {
+      if (!add_edge(edge)) bad_edges.push_back(edge);
+    }
 
     const std::size_t first_node = index_.nodes.size();
     for (const LayerId layer : IdRange<LayerId>{first_layer, tables_.layers.size()}) place_layer(layer, id);
+    for (const pugi::xml_node edge : bad_edges) report_edge(edge);
     Graph& graph = index_.graphs[id];
     graph.nodes = {first_node, index_.nodes.size()};
     tables_.links.push_back(id == main_graph ? BodyLinks{}
@@ -81,10 +86,10 @@ class GraphIndexer {
   }
 
   void add_layer(pugi::xml_node element) {
-    const LayerId id = tables_.layers.add(
-        {element, element.child("data"), xml::attribute(element, "name"), xml::attribute(element, "type")});
+    const LayerType type = LayerType::of(xml::attribute(element, "type"), xml::attribute(element, "version"));
+    const LayerId id =
+        tables_.layers.add({element, element.child("data"), xml::attribute(element, "name"), type, kind_of(type)});
     Layer& layer = tables_.layers[id];
-    layer.kind = kind_of(layer.type, element);
     const std::int64_t number = id_in(element, "id");
     if (number < 0) fault(FaultKind::bad_id, layer, "has no id that is a whole number");
     if (number >= 0 && !ids_.add(Side::layer, number, 0, to_index(id)))
@@ -122,21 +127,34 @@ class GraphIndexer {
     port.layout = runtime_info(port.element, "layout", "layout").substr(0, 1000);
   }
 
-  void add_edge(pugi::xml_node edge) {
-    const std::array numbers{id_in(edge, "from-layer"), id_in(edge, "from-port"), id_in(edge, "to-layer"),
-                             id_in(edge, "to-port")};
-    const PortId from = ids_.port(Side::output, numbers[0], numbers[1]);
-    const PortId to = ids_.port(Side::input, numbers[2], numbers[3]);
-    if (exists(from) && exists(to) && !exists(tables_.ports[to].source)) {
-      tables_.ports[to].source = from;
-      return;
-    }
-    add_fault(
-        tables_.faults, FaultKind::bad_edge, {},
-        concat("the edge from layer ", numbers[0], " port ", numbers[1], " to layer ", numbers[2], " port ", numbers[3],
-               !exists(from) ? " starts at no output"
-               : !exists(to) ? " ends at no input"
-                             : " ends at an input that is fed already"));
+  [[nodiscard]] PortId start_of(pugi::xml_node edge) const {
+    return ids_.port(Side::output, id_in(edge, "from-layer"), id_in(edge, "from-port"));
+  }
+  [[nodiscard]] PortId end_of(pugi::xml_node edge) const {
+    return ids_.port(Side::input, id_in(edge, "to-layer"), id_in(edge, "to-port"));
+  }
+
+  bool add_edge(pugi::xml_node edge) {
+    const PortId from = start_of(edge);
+    const PortId to = end_of(edge);
+    if (!exists(from) || !exists(to) || exists(tables_.ports[to].source)) return false;
+    tables_.ports[to].source = from;
+    return true;
+  }
+
+  /// It is a fault of the layer that it leads to.
+  void report_edge(pugi::xml_node edge) {
+    const std::int64_t number = id_in(edge, "to-layer");
+    const std::string words = concat("edge from layer ", id_in(edge, "from-layer"), " port ", id_in(edge, "from-port"),
+                                     " to layer ", number, " port ", id_in(edge, "to-port"));
+    const LayerId layer = ids_.layer(number);
+    if (!exists(layer))
+      return fault(number < 0 ? FaultKind::bad_edge : FaultKind::stray_edge, {}, "the " + words + " ends at no layer");
+    fault(FaultKind::bad_edge, tables_.layers[layer],
+          concat("has an ", words,
+                 !exists(start_of(edge)) ? ", which starts at no output"
+                 : !exists(end_of(edge)) ? ", which ends at no input"
+                                         : ", which ends at an input that is fed already"));
   }
 
   void place_layer(LayerId id, GraphId graph) {
@@ -174,54 +192,25 @@ class GraphIndexer {
     const bool is_named =
         is_output_[source] || tables_.layers[tables_.ports[source].layer].kind == LayerKind::parameter;
     is_output_[source] = true;
-    return is_named && !xml::attribute(result.element, "output_names").empty();
+    return is_named && !output_names(tables_, result).empty();
   }
 
   void add_constant(LayerId id, GraphId graph) {
-    const Layer& layer = tables_.layers[id];
-    const pugi::xml_node port = tables_.ports[layer.outputs[0]].element;
-    // The first files of version 10 give the type and shape on the port alone.
-    const pugi::xml_attribute type = layer.data.attribute("element_type");
-    Tensor tensor;
-    tensor.type = element_type_of(type ? type.value() : xml::attribute(port, "precision"));
-    if (const pugi::xml_attribute shape = layer.data.attribute("shape")) {
-      wire::for_each_item(shape.value(), ',', [&](std::string_view size) {
-        tensor.dims.push_back(wire::parse_number<std::int64_t>(size).value_or(-1));
-      });
-    } else {
-      tensor.dims = port_sizes(port);
-    }
-    check_rank(tensor.dims.size(), layer);
-    locate_elements(layer, tensor);
-    index_.graphs[graph].initializers.push_back(tables_.constants.add({id, std::move(tensor)}));
+    Layer& layer = tables_.layers[id];
+    layer.constant = tables_.constants.next_id();
+    tables_.constants.push_back({id, describe_constant(tables_, layer)});
+    check_rank(tables_.constants[layer.constant].tensor.dims.size(), layer);
+    index_.graphs[graph].initializers.push_back(layer.constant);
     index_.tensors.push_back({graph, no<NodeId>, TensorRole::initializer});
   }
 
-  void locate_elements(const Layer& layer, Tensor& tensor) {
-    const std::int64_t offset = id_in(layer.data, "offset");
-    const std::int64_t size = id_in(layer.data, "size");
-    if (!tensor.elements())
-      fault(FaultKind::bad_constant, layer, "has a shape that is not a list of sizes, or that overflows");
-    if (offset < 0 || size < 0)
-      return fault(FaultKind::bad_constant, layer, "has no offset and size that are whole numbers");
-    const auto stored = static_cast<std::uint64_t>(size);
-    const std::uint64_t needed = tensor.bytes().value_or(stored);
-    if (stored < needed)
-      fault(FaultKind::bad_constant, layer, concat("has ", stored, " bytes, but its shape needs ", needed));
-    tensor.storage = Storage::external;
-    tensor.external = {tables_.weights_file, static_cast<std::uint64_t>(offset), std::min(stored, needed)};
-  }
-
   OperatorId operator_of(const Layer& layer) {
-    std::string_view domain = layer_version(layer.element);
-    if (const auto opset =
-            domain.starts_with("opset") ? wire::parse_number<std::int64_t>(domain.substr(5)) : std::nullopt) {
-      newest_opset_ = std::max(newest_opset_, *opset);
-      domain = {};
-    }
-    const auto [known, is_new] = operators_.try_emplace({layer.type, domain}, index_.operators.next_id());
+    newest_opset_ = std::max(newest_opset_, layer.type.opset().value_or(0));
+    const std::string_view domain = layer.type.domain();
+    const auto [known, is_new] = operators_.try_emplace({layer.type.name, domain}, index_.operators.next_id());
     if (is_new)
-      index_.operators.push_back({.domain = domain, .name = layer.type, .overload = {}, .format = openvino_format});
+      index_.operators.push_back(
+          {.domain = domain, .name = layer.type.name, .overload = {}, .format = openvino_format});
     return known->second;
   }
 
@@ -263,14 +252,6 @@ class GraphIndexer {
 };
 
 }  // namespace
-
-void add_fault(std::vector<Fault>& faults, FaultKind kind, const Layer& layer, const std::string& predicate) {
-  constexpr std::size_t most_faults = 10'000;
-  if (faults.size() >= most_faults) return;
-  const std::string subject =
-      layer.element ? concat(layer.type.substr(0, 80), " layer \"", layer.name.substr(0, 200), "\" ") : "";
-  faults.push_back({kind, subject + predicate, layer.node});
-}
 
 Status index_graphs(Tables& tables, Index& index, const Limits& limits) {
   return GraphIndexer{tables, index, limits}.run();

@@ -29,6 +29,16 @@ void flatten(Tables& tables, pugi::xml_node section, std::string_view prefix, un
   }
 }
 
+/// The means that OpenVINO subtracts from an input of an early file, in a layer that the file does not list.
+void add_means(Tables& tables, pugi::xml_node section, std::vector<Property>& into) {
+  std::vector<std::string_view> means;
+  for (const pugi::xml_node channel : section.children("channel")) {
+    if (const pugi::xml_node mean = channel.child("mean"))
+      means.emplace_back(mean.attribute("value").as_string("image"));
+  }
+  if (!means.empty()) into.push_back({"pre-process.mean_values", tables.keep(join(means, ", "))});
+}
+
 void find_producer(Header& header) {
   for (const auto& [key, producer] :
        {Property{"MO_version", "Model Optimizer"}, {"Runtime_version", "OpenVINO"}, {"OpenVINO Runtime", "OpenVINO"}}) {
@@ -47,6 +57,7 @@ void read_header(Tables& tables, Header& header) {
   flatten(tables, net.child("rt_info"), {}, 0, header.metadata);
   flatten(tables, net.child("meta_data"), {}, 0, header.metadata);
   flatten(tables, net.child("quantization_parameters"), "quantization_parameters", 0, header.metadata);
+  add_means(tables, net.child("pre-process"), header.metadata);
   find_producer(header);
   std::ranges::stable_partition(header.metadata, [](const Property& entry) {
     return wire::lists_word(telling_keys, entry.key.substr(entry.key.rfind('.') + 1));

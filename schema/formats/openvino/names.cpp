@@ -93,7 +93,7 @@ class ValueNamer {
   void name_output(PortId id) {
     Port& port = tables_.ports[id];
     const Layer& result = tables_.layers[port.layer];
-    port.all_names = xml::attribute(result.element, "output_names");
+    port.all_names = output_names(tables_, result);
     const PortId value = value_of(result);
     if (!tables_.ports[value].name.empty()) return;
     if (port.all_names.empty() && exists(port.source))

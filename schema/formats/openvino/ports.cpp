@@ -6,22 +6,6 @@
 #include "values.hpp"
 
 namespace onnxlens::schema::openvino {
-namespace {
-
-void check_port(const Tables& tables, const Port& port, std::vector<Fault>& faults) {
-  const Layer& layer = tables.layers[port.layer];
-  const Sizes sizes = port_sizes(port.element);
-  if (std::ranges::any_of(sizes, [](std::int64_t size) { return size < -1; }))
-    return add_fault(faults, FaultKind::bad_port, layer, "has a port with a dimension that is neither a size nor -1");
-  if (sizes.empty() || !exists(port.source)) return;
-  const std::span<const std::int64_t> fed = tables.sizes[to_index(port.source)];
-  const auto agree = [](std::int64_t a, std::int64_t b) { return a == b || a < 0 || b < 0; };
-  if (!fed.empty() && !std::ranges::equal(sizes, fed, agree))
-    add_fault(faults, FaultKind::port_mismatch, layer,
-              concat("declares an input of ", join(sizes, "×"), ", but is fed ", join(fed, "×")));
-}
-
-}  // namespace
 
 Type PortTypes::operator[](PortId id) const {
   const Port& port = tables_.ports[id];
@@ -64,8 +48,8 @@ const PortTypes::Trace& PortTypes::trace(PortId id) const {
 bool PortTypes::loses_rank(const Layer& layer) const {
   if (layer.kind == LayerKind::parameter) return !parse_shape(xml::attribute(layer.data, "shape"));
   if (tables_.is_legacy) return false;
-  if (layer.type == "If" || layer.type == "Loop") return true;
-  const bool keeps_rank = layer.type.starts_with("Reduce") || layer.type == "Gather";
+  if (layer.type.name == "If" || layer.type.name == "Loop") return true;
+  const bool keeps_rank = layer.type.name.starts_with("Reduce") || layer.type.name == "Gather";
   return std::ranges::any_of(layer.inputs, [&](PortId input) {
     const PortId source = tables_.ports[input].source;
     if (!exists(source) || traces_[source].lacks_rank) return true;
@@ -74,8 +58,8 @@ bool PortTypes::loses_rank(const Layer& layer) const {
 }
 
 std::int64_t PortTypes::most_selected(const Layer& layer) const {
-  if (layer.type == "NonMaxSuppression" && !layer.outputs.empty() &&
-      !wire::lists_word("opset1 opset2 opset3 opset4", xml::attribute(layer.element, "version"))) {
+  if (layer.type.name == "NonMaxSuppression" && !layer.outputs.empty() &&
+      !wire::lists_word("opset1 opset2 opset3 opset4", layer.type.version)) {
     const std::span<const std::int64_t> sizes = tables_.sizes[to_index(layer.outputs[0])];
     return sizes.empty() ? -1 : sizes[0];
   }
@@ -89,10 +73,6 @@ std::int64_t PortTypes::most_selected(const Layer& layer) const {
 ElementType legacy_type(ElementType stored, LayerKind end) {
   if (end == LayerKind::parameter) return stored == ElementType::float16 ? ElementType::float32 : stored;
   return is_integer(stored) && traits(stored).bits >= 32 ? ElementType::int32 : ElementType::float32;
-}
-
-void check_ports(const Tables& tables, std::vector<Fault>& faults) {
-  for (const Port& port : tables.ports) check_port(tables, port, faults);
 }
 
 }  // namespace onnxlens::schema::openvino

@@ -33,7 +33,4 @@ class PortTypes {
 /// The type in which OpenVINO takes an input, or gives an output, of a model of version 10.
 ElementType legacy_type(ElementType stored, LayerKind end);
 
-/// Adds a fault for each port with a bad dimension, or with another shape than the one that feeds it.
-void check_ports(const Tables& tables, std::vector<Fault>& faults);
-
 }  // namespace onnxlens::schema::openvino

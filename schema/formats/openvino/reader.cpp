@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <onnxlens/schema/external.hpp>
 #include <onnxlens/wire/parse.hpp>
 #include <utility>
 
+#include "constants.hpp"
 #include "ports.hpp"
 #include "tables.hpp"
 #include "values.hpp"
@@ -26,13 +28,14 @@ void add_runtime_info(pugi::xml_node element, List& list) {
 class IrSource final : public Source {
  public:
   Tables& tables() { return tables_; }
+  /// They are those of the model that owns this.
+  void read_from(const ExternalFiles& files) { files_ = &files; }
 
   [[nodiscard]] Node node(NodeId id) const override {
     const Layer& layer = tables_.layers[tables_.nodes[id]];
     Node node;
     node.name = layer.name;
-    if (const std::string_view version = layer_version(layer.element); !version.starts_with("opset"))
-      node.domain = version;
+    node.domain = layer.type.domain();
     for (const PortId port : layer.inputs) {
       const PortId source = tables_.ports[port].source;
       node.inputs.push_back(exists(source) ? tables_.ports[source].name : std::string_view{});
@@ -44,7 +47,7 @@ class IrSource final : public Source {
 
   [[nodiscard]] std::optional<LayerNotes> layer_notes(NodeId id) const override {
     const Layer& layer = tables_.layers[tables_.nodes[id]];
-    LayerNotes notes{layer_version(layer.element)};
+    LayerNotes notes{layer.type.version};
     for (const PortId port : layer.outputs) notes.outputs.push_back(declaration_of(port));
     for (const std::string_view list :
          {runtime_info(layer.element, "fused_names", "value"), xml::attribute(layer.data, "originalLayersNames")})
@@ -102,18 +105,26 @@ class IrSource final : public Source {
   [[nodiscard]] Result<wire::Bytes> typed_data(TensorId /*id*/) const override {
     return Error{ErrorKind::failed, "an IR holds no elements outside its .bin"};
   }
-  [[nodiscard]] std::vector<std::string_view> strings(TensorId /*id*/) const override { return {}; }
+
+  [[nodiscard]] std::vector<std::string_view> strings(TensorId id) const override {
+    const Tensor& tensor = tables_.constants[id].tensor;
+    if (tensor.type != ElementType::string || tensor.storage != Storage::external) return {};
+    // Constants may share bytes, so a small file could otherwise ask for any amount of work.
+    constexpr std::uint64_t most_passes = 256;
+    const Result<std::uint64_t> size = files_->size(tensor.external.location);
+    if (!size || tables_.string_bytes / most_passes > *size) return {};
+    const Result<wire::Bytes> packed = files_->bytes(tensor.external);
+    return packed ? unpack_strings(packed->text()) : std::vector<std::string_view>{};
+  }
+
   [[nodiscard]] const BodyLinks* body_links(GraphId id) const override { return &tables_.links[id]; }
 
-  [[nodiscard]] std::vector<Fault> faults() const override {
-    std::vector<Fault> faults = tables_.faults;
-    check_ports(tables_, faults);
-    return faults;
-  }
+  [[nodiscard]] std::vector<Fault> faults() const override { return all_faults(tables_); }
 
  private:
   Tables tables_;
   PortTypes types_{tables_};
+  const ExternalFiles* files_ = nullptr;
 };
 
 /// A pipe or buffer has no name, so its weights are looked for under the name that converters use.
@@ -159,7 +170,10 @@ Result<Model> read(wire::Bytes bytes, const OpenOptions& options, std::string pa
   if (const Status indexed = index_graphs(tables, index, options.limits); !indexed) return indexed.error();
   name_values(tables, index);
   read_header(tables, index.header);
-  return Model{std::move(bytes), std::move(index), std::move(source), std::move(path), options};
+  IrSource& owned = *source;
+  Model model{std::move(bytes), std::move(index), std::move(source), std::move(path), options};
+  owned.read_from(model.external_files());
+  return model;
 }
 
 }  // namespace onnxlens::schema::openvino

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../xml.hpp"
+#include "layer_types.hpp"
 
 // An IR as flat tables. Parameter, Result and Const layers become a graph's inputs, outputs and
 // initializers; the rest are nodes.
@@ -24,9 +25,10 @@ struct Layer {
   pugi::xml_node element;
   pugi::xml_node data;
   std::string_view name;
-  std::string_view type;
+  LayerType type;
   LayerKind kind = LayerKind::node;
   NodeId node = no<NodeId>;
+  TensorId constant = no<TensorId>;
   std::uint32_t position = 0;  ///< Of a Parameter or Result among those of its graph.
   IdRange<PortId> inputs{};
   IdRange<PortId> outputs{};
@@ -68,6 +70,7 @@ struct Tables {
   IdVector<NodeId, LayerId> nodes;
   IdVector<AttributeId, Setting> settings;
   IdVector<TensorId, Constant> constants;
+  std::uint64_t string_bytes = 0;  ///< The sizes of all string constants.
   IdVector<GraphId, BodyLinks> links;
   std::vector<Fault> faults;
   std::deque<std::string> texts;  ///< What the file does not hold as it stands.
@@ -80,8 +83,15 @@ inline std::string_view runtime_info(pugi::xml_node element, const char* name, c
   return xml::attribute(element.child("rt_info").find_child_by_attribute("name", name), key);
 }
 
+/// The list of names that a Result gives its tensor. Version 10 has none.
+inline std::string_view output_names(const Tables& tables, const Layer& result) {
+  return tables.is_legacy ? std::string_view{} : xml::attribute(result.element, "output_names");
+}
+
 /// Notes a fault, unless there are many already. `predicate` follows the layer's type and name.
 void add_fault(std::vector<Fault>& faults, FaultKind kind, const Layer& layer, const std::string& predicate);
+/// Those that were noted while reading, and those of single layers and ports.
+std::vector<Fault> all_faults(const Tables& tables);
 
 /// Fills all but the header and the names of values.
 Status index_graphs(Tables& tables, Index& index, const Limits& limits);

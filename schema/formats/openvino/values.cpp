@@ -1,7 +1,9 @@
 #include "values.hpp"
 
+#include <algorithm>
 #include <array>
 #include <onnxlens/wire/parse.hpp>
+#include <onnxlens/wire/words.hpp>
 
 namespace onnxlens::schema::openvino {
 namespace {
@@ -25,6 +27,7 @@ constexpr std::array type_names{
     TypeNames{"i4", "I4", ElementType::int4},
     TypeNames{"i16", "I16", ElementType::int16},
     TypeNames{"u1", "BIN", ElementType::uint1},
+    TypeNames{"u1", "bin", ElementType::uint1},
     TypeNames{"u1", "U1", ElementType::uint1},
     TypeNames{"u2", "U2", ElementType::uint2},
     TypeNames{"u3", "U3", ElementType::uint3},
@@ -39,21 +42,23 @@ constexpr std::array type_names{
     TypeNames{"f8e8m0", "F8E8M0", ElementType::float8_e8m0fnu},
     TypeNames{"f4e2m1", "F4E2M1", ElementType::float4_e2m1fn},
     TypeNames{"string", "STRING", ElementType::string},
+    TypeNames{"dynamic", "UNSPECIFIED", ElementType::undefined},
+    TypeNames{"undefined", "UNSPECIFIED", ElementType::undefined},
 };
 
 // The text alone cannot tell a list of one from a number, nor a name made of digits.
 constexpr std::string_view list_attributes =
     "strides dilations pads_begin pads_end kernel output_padding axes sizes rates begin_mask end_mask new_axis_mask "
     "shrink_axis_mask ellipsis_mask min_size max_size aspect_ratio density fixed_ratio fixed_size variance width "
-    "height "
-    "activations_alpha activations_beta keep_top_k reduction_axes anchors mask";
+    "height activations_alpha activations_beta keep_top_k reduction_axes anchors mask";
 constexpr std::string_view text_attributes = "variable_id variable_shape name equation";
 
 std::optional<Dimension> parse_dimension(std::string_view text) {
   if (text == "?" || text == "-1") return Dimension{};
   const std::size_t dots = text.find("..");
   const auto bound = [](std::string_view number, std::int64_t absent) {
-    return wire::trimmed(number).empty() ? absent : wire::parse_number<std::int64_t>(number).value_or(-1);
+    return wire::trimmed(number).empty() || number == "-1" ? absent
+                                                           : wire::parse_number<std::int64_t>(number).value_or(-1);
   };
   const std::int64_t least = bound(text.substr(0, dots), dots == std::string_view::npos ? -1 : 0);
   const std::int64_t most = dots == std::string_view::npos ? least : bound(text.substr(dots + 2), Dimension{}.most);
@@ -61,11 +66,27 @@ std::optional<Dimension> parse_dimension(std::string_view text) {
   return least == most ? Dimension{least} : Dimension{.least = least, .most = most};
 }
 
+/// OpenVINO lets a list of numbers end with a comma.
+std::string_view without_last_comma(std::string_view list) {
+  return list.ends_with(',') ? list.substr(0, list.size() - 1) : list;
+}
+
+std::string_view without_brackets(std::string_view shape) {
+  shape = wire::trimmed(shape);
+  return shape.starts_with('[') && shape.ends_with(']') ? shape.substr(1, shape.size() - 2) : shape;
+}
+
+const TypeNames* type_spelled(std::string_view name) {
+  const auto* const row = std::ranges::find_if(
+      type_names, [&](const TypeNames& each) { return each.precision == name || each.element_type == name; });
+  return row == type_names.end() ? nullptr : row;
+}
+
 /// False unless every item is such a number.
 template <class Number, class List>
 bool parse_list(std::string_view text, List& list) {
   bool whole = true;
-  wire::for_each_item(text, ',', [&](std::string_view item) {
+  wire::for_each_item(without_last_comma(text), ',', [&](std::string_view item) {
     const std::optional<Number> number = whole ? wire::parse_number<Number>(item) : std::nullopt;
     whole = number.has_value();
     if (number) list.push_back(*number);
@@ -77,38 +98,45 @@ bool parse_list(std::string_view text, List& list) {
 }  // namespace
 
 ElementType element_type_of(std::string_view name) {
-  name = wire::trimmed(name);
-  for (const TypeNames& row : type_names) {
-    if (row.precision == name || row.element_type == name) return row.type;
-  }
-  return ElementType::undefined;
+  const TypeNames* row = type_spelled(wire::trimmed(name));
+  if (row == nullptr) row = type_spelled(lower_case(name));
+  return row == nullptr ? ElementType::undefined : row->type;
 }
 
-std::string_view layer_version(pugi::xml_node layer) {
-  constexpr std::string_view former_extensions =
-      "ExperimentalDetectronDetectionOutput ExperimentalDetectronGenerateProposalsSingleImage "
-      "ExperimentalDetectronPriorGridGenerator ExperimentalDetectronROIFeatureExtractor ExperimentalDetectronTopKROIs "
-      "GRUCell Proposal RNNCell";
-  const std::string_view version = xml::attribute(layer, "version");
-  const bool is_extension = version == "experimental" || version == "extension";
-  return is_extension && wire::lists_word(former_extensions, xml::attribute(layer, "type")) ? "opset6" : version;
+bool is_element_type_name(std::string_view name) {
+  const TypeNames* const row = type_spelled(name);
+  return row != nullptr && row->element_type == name;
 }
+
+bool is_precision_name(std::string_view name) { return type_spelled(name) != nullptr; }
 
 std::optional<std::vector<Dimension>> parse_shape(std::string_view text) {
-  text = wire::trimmed(text);
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   std::optional<std::vector<Dimension>> shape{std::in_place};
-  wire::for_each_item(text, ',', [&](std::string_view item) {
+  wire::for_each_item(without_brackets(text), ',', [&](std::string_view item) {
     const std::optional<Dimension> dimension = shape ? parse_dimension(item) : std::nullopt;
     dimension ? shape->push_back(*dimension) : shape.reset();
   });
   return shape;
 }
 
+bool is_shape(std::string_view text) { return without_brackets(text) == "..." || parse_shape(text); }
+
+Sizes constant_sizes(std::string_view text) {
+  Sizes sizes;
+  wire::for_each_item(without_last_comma(text), ',', [&](std::string_view size) {
+    sizes.push_back(wire::parse_number<std::int64_t>(size).value_or(-1));
+  });
+  return sizes;
+}
+
 Sizes port_sizes(pugi::xml_node port) {
   Sizes sizes;
-  for (const pugi::xml_node dim : port.children("dim"))
-    sizes.push_back(wire::parse_number<std::int64_t>(dim.child_value()).value_or(-2));
+  for (const pugi::xml_node dim : port.children("dim")) {
+    const std::string_view text = dim.child_value();
+    const std::optional<std::int64_t> size = wire::parse_number<std::int64_t>(text);
+    // OpenVINO asks only that it start with a number, as "1..8" does, and works the size out itself.
+    sizes.push_back(size ? *size : wire::trimmed(text).find_first_of("+0123456789") == 0 ? -1 : -2);
+  }
   return sizes;
 }
 

@@ -13,7 +13,8 @@ Result<Profile> read_execution_graph(std::string_view text) {
   Profile profile{ProfileKind::openvino_graph};
   for (const pugi::xml_node layer : document.document_element().child("layers").children("layer")) {
     const pugi::xml_node data = layer.child("data");
-    if (!data.attribute("execTimeMcs")) continue;
+    // The GPU plug-in repeats the time of a last layer on its Result. The CPU plug-in's is an "Output" with its own.
+    if (!data.attribute("execTimeMcs") || xml::attribute(layer, "type") == "Result") continue;
     const std::string_view time = wire::trimmed(xml::attribute(data, "execTimeMcs"));
     const std::optional<double> microseconds = time == "not_executed" ? 0 : parse_time(time);
     ProfileRow row{layer.attribute("name").value(), layer.attribute("type").value(),

@@ -1,6 +1,8 @@
 // How each runtime names the layers that it fuses, renames and inserts.
 #include <algorithm>
+#include <array>
 #include <onnxlens/wire/parse.hpp>
+#include <onnxlens/wire/words.hpp>
 
 #include "readers.hpp"
 
@@ -32,41 +34,60 @@ void explain_onnx_runtime(ProfileRow& row) {
   if (!is_nameless_fusion(name.substr(start))) row.parts.push_back(row.name.substr(start));
 }
 
-/// One part of a fused layer's name, which may stand inside any number of `PWN(` and `)`.
-void add_tensorrt_part(std::string_view part, ProfileRow& row) {
+/// A change of shape or layout that TensorRT adds, and names after its neighbour.
+bool is_tensorrt_copy(std::string_view name) {
+  constexpr std::array<std::string_view, 9> starts{"Reformatting CopyNode", "reshape_before_",       "reshape_after_",
+                                                   "shuffle_between_",      "shuffle_after_",        "squeeze_after_",
+                                                   "copied_squeeze_after_", "unsqueeze_node_after_", "[trainStation"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
+/// The kernels of the Myelin compiler end in "_myl", its region's number, "_" and their own.
+std::string_view without_myelin_tail(std::string_view name) {
+  const std::size_t tail = name.rfind("_myl");
+  const bool is_numbered = tail != std::string_view::npos && tail + 4 < name.size() &&
+                           name.find_first_not_of("0123456789_", tail + 4) == std::string_view::npos;
+  return is_numbered ? name.substr(0, tail) : name;
+}
+
+/// One part of a fused layer's name, which may stand inside any number of `PWN(` and `)`. Empty if it is made up.
+std::string_view tensorrt_part(std::string_view part) {
   while (part.starts_with("PWN(")) part.remove_prefix(4);
   for (auto surplus = std::ranges::count(part, ')') - std::ranges::count(part, '('); surplus > 0 && part.ends_with(')');
        --surplus)
     part.remove_suffix(1);
-  const bool is_made_up = has_text(part, "(Unnamed Layer*") || part.starts_with("__my") || part.starts_with('[') ||
-                          part.starts_with("ONNXTRT_");
-  if (!part.empty() && !is_made_up) row.parts.emplace_back(part);
+  const bool is_made_up = has_text(part, "(Unnamed Layer*") || has_text(part, "__myl") || has_text(part, "__mye") ||
+                          part.starts_with("_gemm_mha") || part.starts_with('[') || part.starts_with("ONNXTRT_") ||
+                          is_tensorrt_copy(part);
+  return is_made_up ? std::string_view{} : without_myelin_tail(part);
+}
+
+/// Fused layers are joined by "+", those that run side by side by " || ", and those of a pointwise fusion by ", ".
+std::vector<std::string> tensorrt_parts(std::string_view name) {
+  std::vector<std::string> parts;
+  for (const std::string_view word : words_in(name, "+|,")) {
+    if (const std::string_view part = tensorrt_part(wire::trimmed(word)); !part.empty()) parts.emplace_back(part);
+  }
+  return parts;
 }
 
 void explain_tensorrt(ProfileRow& row) {
   std::string_view name = row.name;
-  row.inserted = name.starts_with("Reformatting CopyNode") || name.starts_with("reshape_before_") ||
-                 name.starts_with("reshape_after_") || name.starts_with("copied_squeeze_after_") ||
-                 name.starts_with("[trainStation") || name.ends_with(" copy") || name.ends_with("HostCopy]") ||
+  row.inserted = is_tensorrt_copy(name) || name.ends_with(" copy") || name.ends_with("HostCopy]") ||
                  has_text(name, " input reformatter ") || has_text(name, " output reformatter ");
   if (row.inserted) return;
   constexpr std::string_view opening = "{ForeignNode[";
-  if (const std::size_t dots = name.find("..."); name.starts_with(opening) && name.ends_with("]}")) {
-    name = name.substr(opening.size(), name.size() - opening.size() - 2);
-    if (dots != std::string_view::npos) {
-      const std::string_view first = name.substr(0, dots - opening.size());
-      const std::string_view last = name.substr(first.size() + 3);
-      row.regions.push_back(
-          {std::string{first.substr(0, first.find(" + "))}, std::string{last.substr(0, last.find(" + "))}});
-      return;
-    }
+  const bool is_foreign = name.starts_with(opening) && name.ends_with("]}");
+  if (is_foreign) name = name.substr(opening.size(), name.size() - opening.size() - 2);
+  const std::size_t dots = is_foreign ? name.find("...") : std::string_view::npos;
+  if (dots == std::string_view::npos) {
+    row.parts = tensorrt_parts(name);
+    return;
   }
-  // Layers that run side by side are joined by " || ", and those of a pointwise fusion by ", ".
-  while (!name.empty()) {
-    const std::size_t end = std::min(name.find_first_of("+|,"), name.size());
-    add_tensorrt_part(wire::trimmed(name.substr(0, end)), row);
-    name.remove_prefix(std::min(end + 1, name.size()));
-  }
+  // Either end may be a fusion itself.
+  const std::vector<std::string> first = tensorrt_parts(name.substr(0, dots));
+  const std::vector<std::string> last = tensorrt_parts(name.substr(dots + 3));
+  if (!last.empty()) row.regions.push_back({first.empty() ? "" : first.front(), last.back()});
 }
 
 }  // namespace

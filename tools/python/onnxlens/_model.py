@@ -202,7 +202,7 @@ class Model(Editable):
         """Draws it, and writes the picture to `path` if there is one. The format is that of the extension, or SVG.
 
         What to show: `detail` ("overview", "ops", "raw"), `depth`, `expand`, `collapse`, `focus`, `around`, `hops`,
-            `from_`, `to`, `highlight`, `title`, `dims`, `shapes`, `profile`; for HTML, `stats`.
+            `from_`, `to`, `highlight`, `title`, `dims`, `shapes`, `profile`, `external_values`; for HTML, `stats`.
         How: `direction` ("down", "right"), `theme` ("light", "dark", "print"), `color_by` ("kind", "params", "macs",
             "time"), `legend`, `scale`.
         Limits: `max_boxes`, `max_megapixels`.

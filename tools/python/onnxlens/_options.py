@@ -55,6 +55,7 @@ class DrawOptions(TypedDict, total=False):
     dims: Dims
     shapes: Sizes
     profile: Path
+    external_values: bool
     stats: bool
     max_boxes: int
     max_megapixels: float

@@ -45,6 +45,7 @@ DrawRequest read_request(const nb::kwargs& given) {
   keywords.read("color_by", words.color_by);
   keywords.read("legend", words.legend);
   keywords.read("stats", statistics);
+  keywords.read("external_values", options.external_values);
   keywords.read("scale", options.picture.scale);
   keywords.read("max_boxes", options.picture.max_boxes);
   keywords.read("max_megapixels", options.picture.max_megapixels);

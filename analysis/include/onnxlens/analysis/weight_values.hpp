@@ -14,4 +14,7 @@ Result<std::vector<TensorId>> find_weights(const schema::Model& model, std::span
 /// As `Model::data`, but a sparse tensor is filled in with zeros, if it then takes at most `most_bytes`.
 Result<wire::Bytes> dense_data(const schema::Model& model, TensorId id, std::uint64_t most_bytes = 1 << 30);
 
+/// The elements of a string tensor, if they can be read and fit its shape.
+Result<std::vector<std::string_view>> string_values(const schema::Model& model, TensorId id);
+
 }  // namespace onnxlens::analysis

@@ -13,7 +13,7 @@ namespace {
 void like_first_input(Op& op, Infer /*onnx*/) { onnx::same_shape(op); }
 
 /// "pdpd" broadcasts the second input to the first.
-void elementwise(Op& op, Infer onnx) { op.text("auto_broadcast") == "pdpd" ? onnx::same_shape(op) : onnx(op); }
+void elementwise(Op& op, Infer onnx) { choice(op, "auto_broadcast") == "pdpd" ? onnx::same_shape(op) : onnx(op); }
 
 /// Unless told otherwise, integers are divided as in Python, where ONNX rounds toward zero.
 void divide_layer(Op& op, Infer onnx) {
@@ -64,12 +64,10 @@ void as_declared(Op& /*op*/, Infer /*onnx*/) {}
 
 constexpr auto plain_layers = std::to_array<LayerRule>({
     {"Acos Acosh Asin Asinh Atan Atanh Assign BatchNormInference BitwiseNot Bucketize Clamp Cos Cosh CumSum Elu Erf "
-     "Exp FakeConvert "
-     "FakeQuantize Gelu GRN GroupNormalization HardSigmoid HSigmoid HSwish Inverse IsFinite IsInf IsNaN Log LogSoftmax "
-     "LRN Mish MVN "
-     "NormalizeL2 PReLU PRelu Reverse ReverseSequence Roll Round ScatterElementsUpdate ScatterNDUpdate ScatterUpdate "
-     "Selu ShuffleChannels "
-     "Sigmoid Sin Sinh SliceScatter SoftMax Softmax SoftPlus SoftSign Swish Tan Tanh",
+     "ErfInv Exp FakeConvert FakeQuantize Gelu GRN GroupNormalization HardSigmoid HSigmoid HSwish Inverse IsFinite "
+     "IsInf IsNaN Log LogSoftmax LRN Mish MVN NormalizeL2 PReLU PRelu Reverse ReverseSequence Roll Round "
+     "ScatterElementsUpdate ScatterNDUpdate ScatterUpdate Selu ShuffleChannels Sigmoid Sin Sinh SliceScatter SoftMax "
+     "Softmax SoftPlus SoftSign Swish Tan Tanh",
      like_first_input},
     {"DetectionOutput PriorBox PriorBoxClustered Proposal RegionYolo ReorgYolo", as_declared},
     {"Identity Result", nullptr, "Identity"},

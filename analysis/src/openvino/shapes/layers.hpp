@@ -47,6 +47,8 @@ std::span<const LayerRule> network_layers();
 std::span<const LayerRule> body_layers();
 
 inline bool is_set(const Op& op, std::string_view attribute) { return openvino::is_true(op.attribute(attribute)); }
+/// An attribute that names one of several ways, which OpenVINO takes in any case. In lower case.
+inline std::string choice(const Op& op, std::string_view attribute) { return lower_case(op.text(attribute)); }
 /// A tensor that holds these integers.
 inline const Fact* integer_list(const Op& op, std::span<const Dim> values) {
   return op.tensor(ElementType::int64, op.intern(Dims{std::ssize(values)}), op.intern(values));

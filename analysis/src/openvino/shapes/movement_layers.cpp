@@ -27,7 +27,7 @@ void transpose_layer(Op& op, Infer onnx) {
 }
 
 void broadcast_layer(Op& op, Infer onnx) {
-  const bool is_by_place = op.text("mode") == "explicit" || op.text("mode") == "pdpd";
+  const bool is_by_place = choice(op, "mode") == "explicit" || choice(op, "mode") == "pdpd";
   is_by_place ? op.set(0, op.operand(1)) : onnx(op);
 }
 

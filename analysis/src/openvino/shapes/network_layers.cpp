@@ -8,7 +8,7 @@ namespace {
 
 /// With `rounds_up`, the end is padded so that a last, partial window counts.
 Restated padded(Op& op, bool rounds_up = false) {
-  const std::string_view automatic = op.text("auto_pad");
+  const std::string automatic = choice(op, "auto_pad");
   const DimList strides = op.list("strides");
   const auto given = [&](std::string_view name, std::int64_t axis) {
     return automatic == "valid" ? 0 : op.list(name).at(axis);
@@ -47,16 +47,17 @@ void backprop_layer(Op& op, Infer onnx) {
     if (op.operand(2).is_known()) op.set(0, dims);
   } else {
     // With no output shape to pad to, "same" pads nothing.
-    Restated restated = op.text("auto_pad").starts_with("same") ? Restated{op}.text("auto_pad", "VALID") : padded(op);
+    Restated restated =
+        choice(op, "auto_pad").starts_with("same") ? Restated{op}.text("auto_pad", "VALID") : padded(op);
     restated.number("group", groups).apply(onnx);
   }
 }
 
 void pool_layer(Op& op, Infer onnx) {
-  const std::string_view rounding = op.text("rounding_type");
+  const std::string rounding = choice(op, "rounding_type");
   Restated restated = padded(op, rounding == "ceil");
   // ONNX's runtimes differ on a dilated window that keeps the size; here the dilation does not matter.
-  const bool keeps_size = op.text("auto_pad").starts_with("same");
+  const bool keeps_size = choice(op, "auto_pad").starts_with("same");
   if (keeps_size) restated.list("dilations", {});
   restated.list("kernel_shape", op.list("kernel")).number("ceil_mode", rounding == "ceil_torch" ? 1 : 0).apply(onnx);
   if (!keeps_size || rounding != "ceil" || op.out().shape.size() != op.list("kernel").size() + 2) return;
@@ -89,7 +90,7 @@ Dim scaled_size(Dim size, Dim scale) {
 
 void interpolate(Op& op, Infer /*onnx*/) {
   const std::int64_t opset = opset_of(op);
-  const bool by_scales = op.text("shape_calculation_mode") == "scales";
+  const bool by_scales = choice(op, "shape_calculation_mode") == "scales";
   const std::size_t axes_input = opset >= 11 ? 2 : 3;
   const DimList axes = opset < 4 ? op.list("axes") : op.has(axes_input) ? op.operand(axes_input) : op.intern({});
   const DimList given = op.operand(by_scales && opset < 11 ? 2 : 1);
@@ -131,7 +132,7 @@ void recurrent_cell(Op& op, Infer /*onnx*/) {
 }
 
 void recurrent_sequence(Op& op, Infer /*onnx*/) {
-  const Dim directions = op.text("direction") == "bidirectional" ? 2 : 1;
+  const Dim directions = choice(op, "direction") == "bidirectional" ? 2 : 1;
   op.set(0, {op.dim(0, 0), directions, op.dim(0, 1), op.size("hidden_size")});
   for (std::size_t at = 1; at < op.output_count(); ++at) op.set(at, {op.dim(0, 0), directions, op.size("hidden_size")});
 }

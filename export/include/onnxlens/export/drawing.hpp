@@ -9,7 +9,8 @@
 #include <string_view>
 #include <vector>
 
-// From a model and a user's choices to a picture or a page. Neither reveals a value from an external file.
+// From a model and a user's choices to a picture or a page. Unless asked, neither reveals a value from an external
+// file.
 //
 //     Result<Diagram> diagram = diagram_of(model);
 //     Result<Picture> picture = Picture::make(*std::move(diagram), {});
@@ -21,6 +22,8 @@ struct DrawOptions {
   DiagramOptions diagram{};  ///< Its `layout` and `timing` follow from the next two.
   PictureOptions picture{};
   std::optional<schema::Profile> profile{};
+  /// Lets sizes and formulas follow from the small constants in external files, whatever `shapes` says.
+  bool external_values = false;
 };
 
 /// How a picture looks, in a user's words and any letter case. An empty word is the default.

@@ -15,7 +15,7 @@ enum class ProfileKind : std::uint8_t { openvino_counters, openvino_graph, onnx_
 struct ProfileRow {
   /// Two nodes, or tensors, with all that lies between them.
   struct Region {
-    std::string first;
+    std::string first;  ///< Empty if the runtime made its name up.
     std::string last;
   };
 
