@@ -27,11 +27,14 @@ def compare(onnxlens, runtime, tmp_path):
             model = None
         assert report["ok"] == (model is not None), report
         if model is not None:
-            info, tensors = onnxlens.json("info", path), onnxlens.json("shapes", path, "--fresh")["tensors"]
+            info, tensors = onnxlens.json("info", path), onnxlens.json("shapes", path)["tensors"]
             for side in ("input", "output"):
                 ports = runtime.ports(model, side)
                 assert list(info[f"{side}s"]) == [name for name, _, _ in ports]
                 for name, _, bounds in ports:
+                    if "VALID" not in new and "strides" not in new:  # Those leave the ports wrong, unnoticed.
+                        declared = zip(info[f"{side}s"][name]["shape"], bounds, strict=True)
+                        assert all(size is None or (size, size) == bound for size, bound in declared)
                     ours = [size if isinstance(size, int) else None for size in tensors[name]["shape"]]
                     assert ours == [least if least == most else None for least, most in bounds]
 
@@ -60,6 +63,7 @@ def compare(onnxlens, runtime, tmp_path):
         ('shape="4,3,3,3"', 'shape="4, 3, 3, 3,"'),
         *(('"1,3,8,8"', f'"{shape}"') for shape in ("[1,3,8,8]", "1,3,8,8,", "1,3,x,8", "1..-1,3,8,8", "1..?,3,8,8")),
         *(("<dim>8</dim>", f"<dim>{size}</dim>") for size in ("8.0", "1..8", "?", "-2")),
+        *(('"1,3,8,8"', f'"{shape}"') for shape in ("?,3,8,8", "2,3,8,8", "1,3,?,?")),
         ('"explicit"', '"VALID"'),
         ('strides="1,1"', 'strides="2,2,"'),
         ("</edges>", STRAY_EDGE),

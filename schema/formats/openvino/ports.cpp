@@ -1,11 +1,60 @@
 #include "ports.hpp"
 
 #include <algorithm>
+#include <map>
 #include <onnxlens/wire/parse.hpp>
 
 #include "values.hpp"
 
 namespace onnxlens::schema::openvino {
+namespace {
+
+/// As a port has them. Nothing for an unknown rank.
+std::optional<Sizes> stated_sizes(const Layer& parameter) {
+  const pugi::xml_attribute text = parameter.data.attribute("shape");
+  const std::optional<std::vector<Dimension>> shape = text ? parse_shape(text.value()) : std::nullopt;
+  if (!shape) return std::nullopt;
+  Sizes sizes;
+  for (const Dimension& dimension : *shape) sizes.push_back(dimension.size.value_or(-1));
+  return sizes;
+}
+
+std::vector<LayerId> find_edited_parameters(const Tables& tables) {
+  std::map<LayerId, std::optional<Sizes>> stated;
+  std::vector<LayerId> edited;
+  for (const Port& port : tables.ports) {
+    const LayerId from = exists(port.source) ? tables.ports[port.source].layer : no<LayerId>;
+    if (!exists(from) || tables.layers[from].kind != LayerKind::parameter) continue;
+    const auto [entry, is_new] = stated.try_emplace(from);
+    if (is_new) entry->second = stated_sizes(tables.layers[from]);
+    const Sizes written = port_sizes(port.element);
+    // A port that leaves a size open says nothing wrong.
+    const auto holds = [](std::int64_t size, std::int64_t given) { return size < 0 || size == given; };
+    if (!entry->second || written.empty() || std::ranges::equal(written, *entry->second, holds)) continue;
+    edited.push_back(from);
+    entry->second.reset();
+  }
+  return edited;
+}
+
+IdVector<LayerId, bool> layers_after(const Tables& tables, std::vector<LayerId> waiting) {
+  IdVector<LayerId, std::vector<LayerId>> readers(tables.layers.size());
+  for (const Port& port : tables.ports) {
+    if (exists(port.source)) readers[tables.ports[port.source].layer].push_back(port.layer);
+  }
+  IdVector<LayerId, bool> is_reached(tables.layers.size());
+  while (!waiting.empty()) {
+    const LayerId layer = waiting.back();
+    waiting.pop_back();
+    for (const LayerId reader : readers[layer]) {
+      if (!is_reached[reader]) waiting.push_back(reader);
+      is_reached[reader] = true;
+    }
+  }
+  return is_reached;
+}
+
+}  // namespace
 
 Type PortTypes::operator[](PortId id) const {
   const Port& port = tables_.ports[id];
@@ -22,12 +71,24 @@ Type PortTypes::operator[](PortId id) const {
   }
   const std::span<const std::int64_t> sizes = tables_.sizes[to_index(id)];
   if (!port.element || (sizes.empty() && trace(id).lacks_rank)) return type;
+  if (!edits().parameters.empty() && edits().is_outdated[port.layer]) {
+    type.shape.emplace(sizes.size());
+    return type;
+  }
   const std::int64_t most = tables_.is_legacy ? trace(id).most_selected : -1;
   const std::int64_t* const selected = std::to_address(std::ranges::find(sizes, most));
   type.shape.emplace();
   for (const std::int64_t& size : sizes)
     type.shape->push_back(size < 0 ? Dimension{} : &size == selected ? Dimension{.most = most} : Dimension{size});
   return type;
+}
+
+const PortTypes::Edits& PortTypes::edits() const {
+  std::call_once(edits_found_, [this] {
+    edits_.parameters = find_edited_parameters(tables_);
+    if (!edits_.parameters.empty()) edits_.is_outdated = layers_after(tables_, edits_.parameters);
+  });
+  return edits_;
 }
 
 const PortTypes::Trace& PortTypes::trace(PortId id) const {

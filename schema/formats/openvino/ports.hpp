@@ -12,8 +12,15 @@ class PortTypes {
   explicit PortTypes(const Tables& tables) : tables_(tables) {}
 
   [[nodiscard]] Type operator[](PortId id) const;
+  /// The Parameters whose shape is not the one that their readers' ports were written for, as after an edit by hand.
+  [[nodiscard]] const std::vector<LayerId>& edited_parameters() const { return edits().parameters; }
 
  private:
+  struct Edits {
+    std::vector<LayerId> parameters;
+    IdVector<LayerId, bool> is_outdated;  ///< Empty if no Parameter was edited.
+  };
+
   struct Trace {
     /// A port without dimensions is a scalar, or has an unknown rank.
     bool lacks_rank = false;
@@ -21,11 +28,14 @@ class PortTypes {
     std::int64_t most_selected = -1;
   };
 
+  [[nodiscard]] const Edits& edits() const;
   [[nodiscard]] const Trace& trace(PortId id) const;
   [[nodiscard]] bool loses_rank(const Layer& layer) const;
   [[nodiscard]] std::int64_t most_selected(const Layer& layer) const;
 
   const Tables& tables_;
+  mutable std::once_flag edits_found_;
+  mutable Edits edits_;
   mutable std::once_flag traced_;
   mutable IdVector<PortId, Trace> traces_;
 };

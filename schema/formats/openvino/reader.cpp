@@ -119,7 +119,13 @@ class IrSource final : public Source {
 
   [[nodiscard]] const BodyLinks* body_links(GraphId id) const override { return &tables_.links[id]; }
 
-  [[nodiscard]] std::vector<Fault> faults() const override { return all_faults(tables_); }
+  [[nodiscard]] std::vector<Fault> faults() const override {
+    std::vector<Fault> faults = all_faults(tables_);
+    for (const LayerId layer : types_.edited_parameters())
+      add_fault(faults, FaultKind::port_mismatch, tables_.layers[layer],
+                "has another shape than the ports after it were written for");
+    return faults;
+  }
 
  private:
   Tables tables_;
