@@ -101,7 +101,7 @@ std::optional<double> scalar_constant(const schema::Model& model, const Roles& r
   if (const TensorId id = tensor_in(model, roles, value); exists(id)) {
     const schema::Tensor tensor = model.tensor(id);
     if (tensor.elements() != 1 || tensor.storage == schema::Storage::external) return std::nullopt;
-    const Result<wire::Bytes> data = model.data(id);
+    const Result<wire::Bytes> data = model.data_to_read(id, tensor);
     return data ? std::optional{schema::number_at(tensor.type, data->span(), 0)} : std::nullopt;
   }
   const std::optional<schema::Attribute> attribute = constant_attribute(model, roles, value);

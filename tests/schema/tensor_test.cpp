@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <onnxlens/schema/elements.hpp>
 #include <onnxlens/schema/weights.hpp>
@@ -118,6 +119,28 @@ TEST_CASE("a tensor is external only if its data_location says so") {
         schema::Storage::external);
   for (const char* number : {"-1", "1e3", "", "99999999999999999999"})
     CHECK(held(with_tensor(entry(13, "offset", number) + varint(14, 1))).tensor(only_tensor).external.malformed);
+}
+
+TEST_CASE("an initializer reads alike wherever its long field stands, and its data lies in the file") {
+  const std::string small = raw({1.5F, -2.F});
+  const std::string large(4000, '\x01');
+  const std::string doc(1500, 'd');
+  for (const int payload_field : {9, 4}) {
+    for (const std::string& payload : {small, large}) {
+      std::vector<std::string> parts{head(1, std::ssize(payload) / 4), sized(8, "w"), sized(12, doc),
+                                     sized(payload_field, payload)};
+      std::ranges::sort(parts);
+      do {
+        const schema::Model model = with_tensor(join(parts, ""));
+        const schema::Tensor tensor = model.tensor(only_tensor);
+        CHECK((tensor.name == "w" && tensor.doc == doc && tensor.bytes() == payload.size()));
+        const wire::Bytes data = *model.data(only_tensor);
+        CHECK(data.text().data() == model.file().text().data() + model.file().text().find(payload));
+        CHECK(data.text() == payload);
+        CHECK(model.data_to_read(only_tensor, tensor)->text() == payload);
+      } while (std::ranges::next_permutation(parts).found);
+    }
+  }
 }
 
 TEST_CASE("weights are initializers, sparse ones and the tensors of Constant nodes") {

@@ -18,6 +18,7 @@
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/copy_hints.hpp>
 #include <onnxlens/wire/file.hpp>
+#include <onnxlens/wire/page_window.hpp>
 #include <system_error>
 
 #include "temporaries.hpp"
@@ -116,18 +117,18 @@ Result<File> duplicate(int descriptor) {
 }  // namespace
 
 void Bytes::will_read(ByteSpan part) const {
-  if (mapped_) advise(part, MADV_WILLNEED);
+  if (!mapping_.empty()) advise(part, MADV_WILLNEED);
 }
 
 void Bytes::will_scan() const {
   // The areas of `will_jump_to` stay: tensors' headers are read again during and after a scan.
-  if (mapped_) advise(span_, MADV_SEQUENTIAL);
+  if (!mapping_.empty()) advise(span_, MADV_SEQUENTIAL);
 }
 
 void Bytes::will_jump_to(const std::byte* at) const {
   // A fault maps a whole folio of the page cache, but never across the border of a memory area. Any
   // flag that its neighbours lack makes this page an area of its own.
-  if (mapped_ && at < span_.data() + span_.size()) advise({at, 1}, MADV_DONTDUMP);
+  if (!mapping_.empty() && at < span_.data() + span_.size()) advise({at, 1}, MADV_DONTDUMP);
 }
 
 void prefer_huge_pages(ByteSpan memory) {
@@ -137,7 +138,11 @@ void prefer_huge_pages(ByteSpan memory) {
 }
 
 void Bytes::done_with(ByteSpan part) const {
-  if (mapped_) advise(part, MADV_DONTNEED);
+  if (mapping_.empty() || part.empty()) return;
+  constexpr std::size_t reach = PageWindow::reach;
+  const auto first = static_cast<std::size_t>(part.data() - mapping_.data());
+  const std::size_t end = std::min((first + part.size() + reach - 1) / reach * reach, mapping_.size());
+  advise(mapping_.first(end).subspan(first / reach * reach), MADV_DONTNEED);
 }
 
 void will_write(const File& file, std::uint64_t bytes) {

@@ -60,7 +60,7 @@ std::uint64_t Side::tensor_hash(TensorId id) const {
     return wire::hash_mix(wire::hash_mix(hash, tensor_hash(tensor.values)), tensor_hash(tensor.indices));
   }
   if (tensor.type == schema::ElementType::string) return hash_texts(hash, model.strings(id));
-  const Result<wire::Bytes> data = model.data(id);
+  const Result<wire::Bytes> data = model.data_to_read(id, tensor);
   return wire::hash_text(hash, data ? data->text() : wire::as_text(tensor.raw));
 }
 

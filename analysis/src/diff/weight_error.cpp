@@ -52,7 +52,7 @@ void recount_wide_integers(const std::array<weights::Payload, 2>& payloads, weig
 
 std::monostate EqualityJob::measure(weights::Stretch stretch, weights::PageWindows& windows) const {
   if (!*differs &&
-      wire::as_text(windows[0].read(payloads[0], stretch)) != wire::as_text(windows[1].read(payloads[1], stretch))) {
+      wire::as_text(payloads[0].read(stretch, windows[0])) != wire::as_text(payloads[1].read(stretch, windows[1]))) {
     *differs = true;
   }
   return {};
@@ -89,7 +89,7 @@ ErrorSums ErrorJob::measure(weights::Stretch stretch, weights::PageWindows& wind
       type == payloads[1].type && schema::is_integer(type) && schema::traits(type).bits == 64;
   const bool are_like_floats =
       type == payloads[1].type && schema::is_floating(type) && !dequantizations[0] && !dequantizations[1];
-  for (const std::size_t side : {0U, 1U}) windows[side].read(payloads[side], stretch);
+  for (const std::size_t side : {0U, 1U}) payloads[side].read(stretch, windows[side]);
   ErrorSums total;
   weights::for_each_part(stretch, block_size, [&](weights::Stretch block) {
     const auto numbers = [&](std::size_t side) {

@@ -55,9 +55,7 @@ Fact Engine::stored(TensorId id) {
   const std::uint64_t count = tensor.elements().value_or(0);
   if (tensor.stored_bytes > 10 * count) return fact;  // More than any encoding needs.
 
-  // Raw data of the right size is at hand, which spares decoding the tensor again.
-  const bool at_hand = tensor.storage == schema::Storage::raw && tensor.bytes() == tensor.raw.size();
-  const Result<wire::Bytes> data = at_hand ? wire::Bytes::borrowing(tensor.raw) : model_.data(id);
+  const Result<wire::Bytes> data = model_.data_to_read(id, tensor);
   if (!data) return fact;
   dims.clear();
   for (std::size_t at = 0; at < count; ++at) dims.push_back(element_at(tensor.type, data->span(), at));

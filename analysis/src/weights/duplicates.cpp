@@ -78,8 +78,8 @@ class DuplicateFinder {
     std::uint64_t hash = wire::table_seed();
     if (!afford(payload.bytes.size())) return hash;
     for_each_part({0, payload.count}, payload.piece_size(), [&](Stretch piece) {
-      const wire::ByteSpan bytes = windows_[0].read(payload, piece);
-      payload.file.will_read(bytes);
+      const wire::ByteSpan bytes = payload.read(piece, windows_[0]);
+      payload.bytes.will_read(bytes);
       hash = wire::hash_text(hash, wire::as_text(bytes));
     });
     return hash;
@@ -91,7 +91,7 @@ class DuplicateFinder {
     if (!afford(a.bytes.size())) return false;
     for (std::uint64_t first = 0; first < a.count; first += a.piece_size()) {
       const Stretch piece{first, std::min(a.piece_size(), a.count - first)};
-      if (wire::as_text(windows_[0].read(a, piece)) != wire::as_text(windows_[1].read(b, piece))) return false;
+      if (wire::as_text(a.read(piece, windows_[0])) != wire::as_text(b.read(piece, windows_[1]))) return false;
     }
     return true;
   }
@@ -121,7 +121,7 @@ class DuplicateFinder {
 std::uint64_t sample_hash(const Payload& payload, PageWindow& window) {
   constexpr std::uint64_t sample_size = 64;
   const auto add = [&](std::uint64_t hash, Stretch stretch) {
-    return wire::hash_text(hash, wire::as_text(window.read(payload, stretch)));
+    return wire::hash_text(hash, wire::as_text(payload.read(stretch, window)));
   };
   if (payload.count <= 4 * sample_size) return add(0, {0, payload.count});
   const std::uint64_t last = (payload.count - sample_size) / 8 * 8;

@@ -12,9 +12,7 @@ namespace {
 
 using schema::ElementType;
 
-constexpr std::size_t piece_bytes = 2 << 20;
-/// One fault maps the pages around it too, up to a huge page.
-constexpr std::size_t fault_reach = 2 << 20;
+constexpr std::size_t piece_bytes = PageWindow::reach;
 
 ElementType real_type(ElementType type) {
   if (type == ElementType::complex64) return ElementType::float32;
@@ -38,6 +36,11 @@ wire::ByteSpan Payload::part(Stretch stretch) const {
                               schema::packed_size(type, stretch.count).value_or(0));
 }
 
+wire::ByteSpan Payload::read(Stretch stretch, PageWindow& window) const {
+  window.move_to(bytes, part(stretch));
+  return part(stretch);
+}
+
 std::uint64_t Payload::piece_size() const { return piece_bytes * 8 / std::bit_ceil(schema::traits(type).bits); }
 
 void decode(const Payload& payload, std::uint64_t first, std::span<double> into) {
@@ -52,51 +55,27 @@ Result<Payload> Payloads::open(TensorId id) {
   Payload payload = Payload::of(tensor, *std::move(bytes));
   if (payload.count == 0) return payload;
 
+  wire::Bytes file = model_.file();
   if (tensor.storage == schema::Storage::external) {
     Result<wire::Bytes> whole = model_.external_files().bytes({tensor.external.location, 0, std::nullopt});
     if (!whole) return whole.error();
-    payload.file = *std::move(whole);
-  } else if (lies_in(payload.bytes.span(), model_.file().span())) {
-    payload.file = model_.file();
-  } else {
+    file = *std::move(whole);
+  } else if (!lies_in(payload.bytes.span(), file.span())) {
     payload.is_decoded = true;
-    if (payload.bytes.size() > piece_bytes) payload.file = payload.bytes;  // A long list lies in a temporary file.
     if ((decoded_bytes_ += tensor.stored_bytes) > piece_bytes) {
-      model_.file().done_with(model_.file().span());
+      file.done_with(file.span());
       decoded_bytes_ = 0;
     }
     return payload;
   }
 
-  std::uint64_t& opened = opened_bytes_[payload.file.span().data()];
-  if (opened == 0 && access_ == Access::whole) payload.file.will_scan();
+  std::uint64_t& opened = opened_bytes_[file.span().data()];
+  if (opened == 0 && access_ == Access::whole) file.will_scan();
   constexpr std::uint64_t most_passes = 256;
-  if ((opened += payload.bytes.size()) > most_passes * std::max(payload.file.size(), 2 * piece_bytes)) {
+  if ((opened += payload.bytes.size()) > most_passes * std::max(file.size(), 2 * piece_bytes)) {
     return Error{ErrorKind::limit, concat("tensor ", tensor.name, " shares its bytes with too many others")};
   }
   return payload;
-}
-
-wire::ByteSpan PageWindow::read(const Payload& payload, Stretch stretch) {
-  const wire::ByteSpan part = payload.part(stretch);
-  if (payload.file.size() == 0) return part;
-  const auto begin = static_cast<std::size_t>(part.data() - payload.file.span().data());
-  const std::size_t end = begin + part.size();
-  if (payload.file.span().data() != file_.span().data() ||
-      std::max(end, end_) - std::min(begin, begin_) > piece_bytes) {
-    release();
-    file_ = payload.file;
-    begin_ = end_ = begin;
-  }
-  begin_ = std::min(begin, begin_);
-  end_ = std::max(end, end_);
-  return part;
-}
-
-void PageWindow::release() {
-  const std::size_t begin = begin_ / fault_reach * fault_reach;
-  const std::size_t end = std::min((end_ + fault_reach - 1) / fault_reach * fault_reach, file_.size());
-  file_.done_with(file_.span().subspan(begin, end - begin));
 }
 
 }  // namespace onnxlens::analysis::weights

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <onnxlens/schema/model.hpp>
+#include <onnxlens/wire/page_window.hpp>
 #include <span>
 #include <unordered_map>
 
@@ -27,13 +28,14 @@ struct Payload {
   schema::ElementType type = schema::ElementType::undefined;  ///< Of a complex tensor: that of its parts.
   std::uint64_t count = 0;
   wire::Bytes bytes{};
-  wire::Bytes file{};  ///< The file that `bytes` lie in; empty if they are few and were decoded.
   bool is_decoded = false;
 
   /// For bytes that fit the tensor's type and shape.
   static Payload of(const schema::Tensor& tensor, wire::Bytes bytes);
 
   [[nodiscard]] wire::ByteSpan part(Stretch stretch) const;
+  /// The same for a caller who is about to read it.
+  wire::ByteSpan read(Stretch stretch, wire::PageWindow& window) const;
   /// The numbers that are read between two returns of pages.
   [[nodiscard]] std::uint64_t piece_size() const;
   [[nodiscard]] std::uint64_t bytes_in_memory() const { return is_decoded ? bytes.size() : 0; }
@@ -58,23 +60,6 @@ class Payloads {
   std::uint64_t decoded_bytes_ = 0;
 };
 
-/// One reader's share of a file in memory. It gives back the pages that the reader has left behind.
-class PageWindow {
- public:
-  PageWindow() = default;
-  PageWindow(const PageWindow&) = delete;
-  PageWindow& operator=(const PageWindow&) = delete;
-  ~PageWindow() { release(); }
-
-  /// Returns the bytes of `stretch`, which the caller is about to read.
-  wire::ByteSpan read(const Payload& payload, Stretch stretch);
-
- private:
-  void release();
-
-  wire::Bytes file_;
-  std::size_t begin_ = 0;
-  std::size_t end_ = 0;
-};
+using wire::PageWindow;
 
 }  // namespace onnxlens::analysis::weights

@@ -81,7 +81,7 @@ struct MomentsJob {
   void collect(const Statistics& part) const { result->merge(part); }
 
   Statistics measure(Stretch stretch, PageWindows& windows) const {
-    const wire::ByteSpan bytes = windows[0].read(payload, stretch);
+    const wire::ByteSpan bytes = payload.read(stretch, windows[0]);
     const unsigned bits = schema::traits(payload.type).bits;
     Statistics statistics;
     if (bits < 8 || (bits == 8 && !schema::is_integer(payload.type))) {
@@ -137,7 +137,7 @@ struct HistogramJob {
   }
 
   Histogram measure(Stretch stretch, PageWindows& windows) const {
-    const wire::ByteSpan bytes = windows[0].read(payload, stretch);
+    const wire::ByteSpan bytes = payload.read(stretch, windows[0]);
     Histogram partial(2 * own->size());
     if (schema::traits(payload.type).bits <= 8) {
       count_narrow_numbers(payload.type, bytes, stretch.count,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <onnxlens/schema/onnx_encoding.hpp>
 #include <onnxlens/wire/checked.hpp>
+#include <utility>
 
 #include "tensor_fields.hpp"
 
@@ -69,18 +70,20 @@ void Layout::write_tensor(const Slot& slot, std::string_view data_location, Rope
     return rope.add(slot.payload);
   }
   const schema::Model& origin = *payload.origin;
-  const bool untouched = description == description_of(origin, payload.id);
-  if (!untouched) rope.add(description);
-  for (const wire::ByteSpan part : schema::onnx::Encoding::of(origin)->tensor(payload.id)) {
-    // A list that is not packed has a field for each element, so runs of fields are added at once.
-    const std::byte* run = part.data();
-    for (wire::Reader reader{part}; !untouched && reader.next();) {
-      if (is_storage_field(reader.tag())) continue;
-      rope.add(origin.file(), {run, reader.field().data()});
-      run = reader.field().data() + reader.field().size();
-    }
-    rope.add(origin.file(), {run, part.data() + part.size()});
+  const schema::onnx::Encoding encoding = *schema::onnx::Encoding::of(origin);
+  if (description == description_of(origin, payload.id)) {
+    for (const wire::ByteSpan part : encoding.tensor(payload.id)) rope.add(origin.file(), part);
+    return;
   }
+  rope.add(description);
+  // A list that is not packed has a field for each element, so runs of fields are added at once.
+  wire::ByteSpan run;
+  encoding.for_each_tensor_field(payload.id, [&](const wire::Reader& reader, wire::ByteSpan field) {
+    if (!is_storage_field(reader.tag())) return;
+    if (run.data() + run.size() != field.data()) rope.add(origin.file(), std::exchange(run, field.first(0)));
+    run = {run.data(), run.size() + field.size()};
+  });
+  rope.add(origin.file(), run);
 }
 
 std::uint64_t planned_bytes(const PlanState& plan) {

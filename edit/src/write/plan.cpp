@@ -1,5 +1,6 @@
 #include <onnxlens/schema/onnx.hpp>
 #include <onnxlens/schema/onnx_encoding.hpp>
+#include <onnxlens/wire/page_window.hpp>
 #include <utility>
 
 #include "plan_state.hpp"
@@ -63,7 +64,7 @@ Result<schema::Model> PlanState::make_skeleton(const schema::Model& model) {
     rope.add(stand_in(stored_payload(model, id), description_of(model, id)));
   };
   std::string encoded = splice(model, {}, targets, write_stand_in).text();
-  model.file().done_with(model.file().span());
+  if (model.file().size() > wire::PageWindow::reach) model.file().done_with(model.file().span());
   return read(std::move(encoded));
 }
 

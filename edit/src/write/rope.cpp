@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <onnxlens/schema/onnx_encoding.hpp>
 #include <onnxlens/wire/copy_hints.hpp>
+#include <onnxlens/wire/page_window.hpp>
 #include <utility>
 
 namespace onnxlens::edit {
@@ -25,17 +26,17 @@ class PacedOutput {
   void write(const wire::Bytes& bytes) {
     if (bytes.size() == 0) return;
     if (bytes.size() < gathered / 8) {
-      write(bytes.text());
-      return bytes.done_with(bytes.span());
+      window_.move_to(bytes, bytes.span());
+      return write(bytes.text());
     }
     flush();
     const auto step_at = [&](std::size_t at) { return bytes.span().subspan(at, std::min(step, bytes.size() - at)); };
     bytes.will_read(step_at(0));
     for (std::size_t at = 0; at < bytes.size() && ok(); at += step) {
       if (at + step < bytes.size()) bytes.will_read(step_at(at + step));
+      window_.move_to(bytes, step_at(at));
       wire::will_copy(step_at(at));
       send(wire::as_text(step_at(at)));
-      bytes.done_with(step_at(at));
     }
   }
 
@@ -46,7 +47,7 @@ class PacedOutput {
 
  private:
   static constexpr std::size_t gathered = 256 << 10;
-  static constexpr std::size_t step = 2 << 20;
+  static constexpr std::size_t step = wire::PageWindow::reach;
   static constexpr std::size_t sync_step = 8 << 20;
   /// The page cache takes memory in blocks as large as a write, and larger ones are slow to come by.
   static constexpr std::size_t write_size = 256 << 10;
@@ -71,6 +72,7 @@ class PacedOutput {
 
   const wire::File& file_;
   std::string buffer_;
+  wire::PageWindow window_;
   std::uint64_t written_ = 0;
   Status status_ = done;
 };
@@ -119,6 +121,7 @@ class Splicer {
   void add_message(wire::ByteSpan message) {
     const std::byte* kept = message.data();
     for (wire::Reader reader{message}; holds_target(message) && reader.next();) {
+      window_.move_to(file_, reader.field().first(1));
       if (!holds_target(reader.field())) continue;
       rope_.add(file_, {kept, reader.field().data()});
       add_field(reader);
@@ -132,6 +135,7 @@ class Splicer {
   Rope& rope_;
   std::vector<Part> parts_;
   std::size_t next_ = 0;
+  wire::PageWindow window_;
 };
 
 }  // namespace
@@ -183,7 +187,11 @@ Status Rope::write_to(const wire::File& file) const {
 std::string Rope::text() const {
   std::string all;
   all.reserve(size_);
-  for (const Piece& piece : pieces_) append(all, piece.view.text(), piece.text);
+  wire::PageWindow window;
+  for (const Piece& piece : pieces_) {
+    window.move_to(piece.view, piece.view.span());
+    append(all, piece.view.text(), piece.text);
+  }
   return all;
 }
 

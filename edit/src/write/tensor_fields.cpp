@@ -3,16 +3,8 @@
 #include <onnxlens/schema/onnx_encoding.hpp>
 
 namespace onnxlens::edit {
-namespace {
 
-template <class Use>
-void for_each_tensor_field(const schema::Model& model, TensorId id, Use use) {
-  for (const wire::ByteSpan part : schema::onnx::Encoding::of(model)->tensor(id)) {
-    for (wire::Reader reader{part}; reader.next();) use(reader);
-  }
-}
-
-}  // namespace
+using schema::onnx::Encoding;
 
 bool is_storage_field(wire::Tag tag) {
   if (tag == proto::tensor::external_data || tag == proto::tensor::data_location) return true;
@@ -22,7 +14,7 @@ bool is_storage_field(wire::Tag tag) {
 
 std::string description_of(const schema::Model& model, TensorId id) {
   std::string fields;
-  for_each_tensor_field(model, id, [&](const wire::Reader& reader) {
+  Encoding::of(model)->for_each_tensor_field(id, [&](const wire::Reader& reader, wire::ByteSpan) {
     if (!is_storage_field(reader.tag()) && reader.tag() != payload_tag) fields += wire::as_text(reader.field());
   });
   return fields;
@@ -30,7 +22,7 @@ std::string description_of(const schema::Model& model, TensorId id) {
 
 std::optional<std::uint64_t> payload_number(const schema::Model& model, TensorId id) {
   std::optional<std::uint64_t> number;
-  for_each_tensor_field(model, id, [&](const wire::Reader& reader) {
+  Encoding::of(model)->for_each_tensor_field(id, [&](const wire::Reader& reader, wire::ByteSpan) {
     if (reader.tag() == payload_tag) number = reader.uint64();
   });
   return number;

@@ -4,19 +4,20 @@
 #include <onnxlens/export/model_json.hpp>
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/wire/hash.hpp>
+#include <onnxlens/wire/page_window.hpp>
 
 namespace onnxlens::exporter {
 namespace {
 
 constexpr std::size_t unlimited_width = 1 << 30;
 
-std::uint64_t hash_in_pieces(std::uint64_t hash, const wire::Bytes& bytes) {
+std::uint64_t hash_in_pieces(std::uint64_t hash, const wire::Bytes& bytes, wire::PageWindow& window) {
   constexpr std::size_t piece = 4 << 20;
   for (std::size_t at = 0; at < bytes.size(); at += piece) {
     const wire::ByteSpan part = bytes.span().subspan(at, std::min(piece, bytes.size() - at));
+    window.move_to(bytes, part);
     bytes.will_read(part);
     hash = wire::hash_text(hash, wire::as_text(part));
-    bytes.done_with(part);
   }
   return hash;
 }
@@ -119,7 +120,8 @@ class Listing {
     const Result<wire::Bytes> data = model_.data(id);
     if (!data) return concat(head, " (", data.error().message(), ')');
     const std::uint64_t count = tensor.elements().value_or(0);
-    if (count > few) return concat(head, " #", hexadecimal(hash_in_pieces(hash, *data)));
+    if (count > few) return concat(head, " #", hexadecimal(hash_in_pieces(hash, *data, window_)));
+    window_.move_to(*data, data->span());
     std::vector<std::string> values;
     for (std::size_t at = 0; at < count; ++at) values.push_back(element_text(tensor.type, data->span(), at));
     return concat(head, " [", join(values, ", "), ']');
@@ -127,6 +129,7 @@ class Listing {
 
   const schema::Model& model_;
   Output& output_;
+  mutable wire::PageWindow window_;
 };
 
 }  // namespace

@@ -94,10 +94,7 @@ Status write_npy_numbers(const wire::OutputFile& file, const WeightElements& ele
     const std::uint64_t count = std::min(piece, elements.count - first);
     const wire::ByteSpan data = elements.numbers.span().subspan(first * bits / 8, packed_size(type, count).value_or(0));
     status = stored == type ? file.write(wire::as_text(data)) : file.write(widened(type, data, count));
-    // A fault also maps pages before the one that is read.
-    const std::size_t end = first * bits / 8 + data.size();
-    elements.numbers.done_with(
-        elements.numbers.span().first(end).last(std::min<std::size_t>(end, data.size() + (2 << 20))));
+    elements.numbers.done_with(data);
   }
   return status;
 }

@@ -45,15 +45,24 @@ class Decoder final : public Source {
   /// Calls `use` with a reader on each field of a TensorProto; for a sparse tensor, of its values.
   template <class Use>
   void for_each_tensor_field(TensorId id, Use use) const {
+    const TensorLocation& location = locations_.tensors[id];
+    if (location.is_outlined) return locations_.outlines.for_each_field(location.outline, use);
     for_each_tensor_message(id, [&](wire::ByteSpan message) {
       for (wire::Reader reader{message}; reader.next();) use(reader);
     });
+  }
+
+  /// The place in the file of a part of such a field, which may be a copy.
+  [[nodiscard]] wire::ByteSpan in_file(TensorId id, wire::ByteSpan part) const {
+    const TensorLocation& location = locations_.tensors[id];
+    return location.is_outlined ? locations_.outlines.in_file(location.outline, part) : part;
   }
 
   /// Calls `read` with each part of that TensorProto.
   template <class Read>
   void for_each_tensor_message(TensorId id, Read read) const {
     const TensorLocation& location = locations_.tensors[id];
+    if (location.is_outlined) return read(locations_.outlines.message(location.outline));
     const wire::Tag part =
         location.form == TensorForm::sparse_indices ? proto::sparse_tensor::indices : proto::sparse_tensor::values;
     for_each_occurrence(location.fields, [&](wire::ByteSpan message) {

@@ -31,4 +31,10 @@ SmallVector<wire::ByteSpan, 1> Encoding::tensor(TensorId id) const {
   return parts;
 }
 
+void Encoding::for_each_tensor_field(TensorId id,
+                                     const std::function<void(const wire::Reader&, wire::ByteSpan)>& use) const {
+  decoder_->for_each_tensor_field(
+      id, [&](const wire::Reader& reader) { use(reader, decoder_->in_file(id, reader.field())); });
+}
+
 }  // namespace onnxlens::schema::onnx

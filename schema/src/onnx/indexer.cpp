@@ -154,11 +154,7 @@ class Indexer {
     const wire::Tag tag = reader.tag();
     if (tag == field::node) return scan_node(reader, id, depth + 1);
     Graph& graph = index_.graphs[id];
-    if (tag == field::initializer || tag == field::sparse_initializer) {
-      graph.initializers.push_back(index_.tensors.next_id());
-      return add_tensor(reader.field(), tag == field::sparse_initializer, {id, no<NodeId>}, depth + 1,
-                        TensorRole::initializer);
-    }
+    if (tag == field::initializer || tag == field::sparse_initializer) return add_initializer(reader, id, depth + 1);
     screen_.pass_over(reader, field::message, depth);
     if (!going()) return;
     if (tag == field::name) graph.name = reader.text();
@@ -169,6 +165,22 @@ class Indexer {
     if (tag == field::metadata_props) graph.metadata.push_back(read_property(reader.bytes()));
     quota_.check(graph.inputs.size() + graph.outputs.size(), Quota::ports);
     if (tag == field::quantization_annotation) graph.quantization.push_back(read_quantization_note(reader.bytes()));
+  }
+
+  void add_initializer(const Reader& reader, GraphId graph, std::uint32_t depth) {
+    const bool sparse = reader.tag() == proto::graph::sparse_initializer;
+    index_.graphs[graph].initializers.push_back(index_.tensors.next_id());
+    add_tensor(reader.field(), sparse, {graph, no<NodeId>}, depth, TensorRole::initializer);
+    // A long run of small tensors is as dense as nodes are, and stays where it is.
+    constexpr std::size_t long_run = 64 << 10;
+    const std::size_t size = reader.field().size();
+    if (size > wire::small_payload) small_left_ = long_run + size;
+    small_left_ -= std::min(small_left_, size);
+    const auto outline = sparse || small_left_ == 0 ? std::nullopt : locations_.outlines.add(reader.bytes());
+    if (!outline) return paging_.keep_end_of(reader.field());
+    locations_.tensors.back().is_outlined = true;
+    locations_.tensors.back().outline = *outline;
+    paging_.leave(reader.field());
   }
 
   void scan_function_field(const Reader& reader, GraphId id, std::uint32_t depth) {
@@ -200,6 +212,7 @@ class Indexer {
 
   [[gnu::flatten]] void scan_node(const Reader& outer, GraphId graph, std::uint32_t depth) {
     namespace field = proto::node;
+    paging_.keep_end_of(outer.field());
     const NodeId id = locations_.nodes.add(outer.field().data());
     const std::size_t first_attribute = locations_.attributes.size();
     const std::size_t first_body = queue_.size();
@@ -317,8 +330,9 @@ class Indexer {
   Quota quota_;
   Screen screen_;
   OperatorTable operators_;
-  std::uint64_t inputs_ = 0;   // Of the nodes of the graph that is being scanned.
-  std::vector<Queued> queue_;  // One entry for each graph.
+  std::uint64_t inputs_ = 0;    // Of the nodes of the graph that is being scanned.
+  std::size_t small_left_ = 0;  // The bytes of small initializers that may still be outlined.
+  std::vector<Queued> queue_;   // One entry for each graph.
   const std::byte* cut_part_ = nullptr;
 };
 

@@ -8,6 +8,8 @@
 #include <onnxlens/schema/onnx_proto.hpp>
 #include <onnxlens/wire/reader.hpp>
 
+#include "outlines.hpp"
+
 // Where each entry of the index lies in an ONNX file, and the rules that the indexer and the decoder share.
 namespace onnxlens::schema::onnx {
 
@@ -18,6 +20,8 @@ struct TensorLocation {
   /// From the tag of the tensor's field to the end of its last occurrence: protobuf merges them.
   wire::ByteSpan fields;
   TensorForm form;
+  bool is_outlined = false;
+  Outlines::Id outline{};
 };
 
 struct AttributeLocation {
@@ -32,6 +36,7 @@ struct Locations {
   IdVector<AttributeId, AttributeLocation> attributes;
   IdVector<TensorId, TensorLocation> tensors;
   IdVector<DeclarationId, const std::byte*> declarations;
+  Outlines outlines;
 };
 
 /// Calls `use` with the payload of the first of `fields`, and of each later one with the same tag.

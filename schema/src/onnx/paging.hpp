@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <onnxlens/wire/bytes.hpp>
+#include <onnxlens/wire/page_window.hpp>
 
 namespace onnxlens::schema::onnx {
 
@@ -16,11 +17,26 @@ class PagingHints {
 
   /// Call it when the field's header has been read, and nothing after that.
   void reached(wire::ByteSpan field) {
-    if (field.size() >= sparse_field) [[unlikely]]
-      return step_over(field);
+    if (field.size() >= sparse_field) [[unlikely]] {
+      dense_ = 0;
+      return;
+    }
     dense_ += field.size();
     if (dense_ >= trigger && field.data() >= until_) [[unlikely]]
       read_ahead(field.data());
+  }
+
+  /// The field will be read again, and so will what follows it.
+  void keep_end_of(wire::ByteSpan field) {
+    if (field.size() < long_jump || areas_left_ == 0) [[likely]]
+      return;
+    --areas_left_;
+    file_.will_jump_to(field.data() + field.size());
+  }
+
+  /// Nothing reads the field's description from the file again.
+  void leave(wire::ByteSpan field) {
+    if (file_.size() > wire::PageWindow::reach) window_.move_to(file_, field.last(1));
   }
 
  private:
@@ -29,13 +45,6 @@ class PagingHints {
   static constexpr std::size_t long_jump = 256 << 10;
   static constexpr std::size_t trigger = 16 << 10;
   static constexpr std::size_t window = 512 << 10;
-
-  void step_over(wire::ByteSpan field) {
-    dense_ = 0;
-    if (field.size() < long_jump || areas_left_ == 0) return;
-    --areas_left_;
-    file_.will_jump_to(field.data() + field.size());
-  }
 
   /// The system's own read-ahead is the faster, with its larger pages, but it overshoots. So it gets the long runs.
   void read_ahead(const std::byte* from) {
@@ -51,6 +60,7 @@ class PagingHints {
   }
 
   const wire::Bytes& file_;
+  wire::PageWindow window_;
   const std::byte* until_ = nullptr;
   std::size_t dense_ = 0;
   std::size_t areas_left_ = 2048;  // Each takes two of the 65,530 memory areas that a process may have.

@@ -41,9 +41,10 @@ bool is_typed_field(wire::Tag tag) {
 template <class Use>
 void for_each_piece(const wire::Bytes& file, wire::ByteSpan list, Use use) {
   constexpr std::size_t piece = 1 << 20;
+  if (list.size() <= 2 * wire::small_payload) return use(list);  // It may lie in an outline.
   const bool is_long = list.size() > piece;
   while (!list.empty()) {
-    if (list.size() > wire::small_payload) file.will_read(list.first(std::min(list.size(), 2 * piece)));
+    file.will_read(list.first(std::min(list.size(), 2 * piece)));
     std::size_t size = std::min(list.size(), piece);
     const std::size_t most = std::min(list.size(), piece + wire::max_varint_size);
     while (size < most && list[size - 1] >= std::byte{0x80}) ++size;
@@ -132,7 +133,8 @@ Tensor Decoder::decode_tensor(TensorId id, std::size_t& fields) const {
       case field::name: tensor.name = reader.text(); break;
       case field::doc_string: tensor.doc = reader.text(); break;
       case field::raw_data:
-        tensor.raw = reader.bytes();
+        tensor.at_hand = reader.bytes();
+        tensor.raw = in_file(id, reader.bytes());
         has_raw = true;
         break;
       case field::external_data: read_external_entry(read_property(reader.bytes()), tensor.external); break;
@@ -151,7 +153,7 @@ Tensor Decoder::decode_tensor(TensorId id, std::size_t& fields) const {
     tensor.storage = Storage::raw;
     tensor.stored_bytes = tensor.raw.size();
     tensor.skipped = skips(tensor.raw.size());
-    if (tensor.skipped) tensor.raw = {};
+    if (tensor.skipped) tensor.raw = tensor.at_hand = {};
   }
   if (is_external) {
     tensor.skipped = false;
@@ -268,7 +270,7 @@ Result<wire::Bytes> Decoder::decode_list(TensorId id, const Tensor& described) c
         list.spill();
       });
     } else if (packed.empty() && reader.bytes().size() == described.stored_bytes) {
-      in_place = reader.bytes();
+      in_place = in_file(id, reader.bytes());
     } else {
       packed += reader.text();
     }

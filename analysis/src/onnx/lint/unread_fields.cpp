@@ -1,6 +1,7 @@
 // The fields of an ONNX file that no runtime reads.
 #include <array>
 #include <onnxlens/schema/onnx_proto.hpp>
+#include <onnxlens/wire/page_window.hpp>
 
 #include "rules.hpp"
 
@@ -8,6 +9,8 @@ namespace onnxlens::analysis::lints {
 namespace {
 
 struct UnreadBytes {
+  const wire::Bytes& file;
+  wire::PageWindow window{};
   std::uint64_t unknown = 0;   ///< In fields that onnx.proto does not have.
   std::uint64_t replaced = 0;  ///< In text and bytes that a later field with the same tag replaces.
 };
@@ -19,6 +22,7 @@ void count_unread(std::span<const wire::ByteSpan> parts, const wire::MessageType
   for (const wire::ByteSpan part : parts) {
     for (wire::Reader reader{part}; reader.next();) {
       const wire::FieldType* const field = type.find(reader.tag());
+      if (reader.field().size() > wire::small_payload) unread.window.move_to(unread.file, reader.field().first(1));
       if (field == nullptr) {
         unread.unknown += reader.field().size();
       } else if (field->message != nullptr && field->repeated) {
@@ -43,7 +47,7 @@ void count_unread(std::span<const wire::ByteSpan> parts, const wire::MessageType
 }  // namespace
 
 void lint_unread_fields(Context& context) {
-  UnreadBytes unread;
+  UnreadBytes unread{context.model.file()};
   count_unread(std::array{context.model.file().span()}, schema::onnx::proto::model::message, unread);
   context.report_unused_bytes(unread.unknown, "in fields that ONNX does not have");
   context.report_unused_bytes(unread.replaced, "in fields that a later one replaces");

@@ -86,6 +86,11 @@ class Model {
   /// external data are not copied, and the result keeps them alive. It is an error if the amount stored
   /// does not fit the shape.
   [[nodiscard]] Result<wire::Bytes> data(TensorId id) const;
+  /// The same for a quick look, given the `tensor` of this id. The result may be a copy that the model owns.
+  [[nodiscard]] Result<wire::Bytes> data_to_read(TensorId id, const Tensor& tensor) const& {
+    if (tensor.storage != Storage::raw || tensor.bytes() != tensor.at_hand.size()) return data(id);
+    return wire::Bytes::borrowing(tensor.at_hand);
+  }
   /// The elements of a string tensor.
   [[nodiscard]] std::vector<std::string_view> strings(TensorId id) const& { return source_->strings(id); }
   [[nodiscard]] const ExternalFiles& external_files() const&;
@@ -96,6 +101,7 @@ class Model {
   // What these give would outlive a temporary: keep the model in a variable.
   void attribute(auto...) const&& = delete;
   void attribute_name(auto...) const&& = delete;
+  void data_to_read(auto...) const&& = delete;
   void declaration(auto...) const&& = delete;
   void declaration_name(auto...) const&& = delete;
   void external_files(auto...) const&& = delete;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <onnxlens/schema/model.hpp>
 #include <onnxlens/wire/bytes.hpp>
+#include <onnxlens/wire/reader.hpp>
 #include <onnxlens/wire/small_vector.hpp>
 #include <optional>
 #include <string_view>
@@ -24,6 +26,9 @@ class Encoding {
   [[nodiscard]] wire::ByteSpan declaration(DeclarationId id) const;
   /// A TensorProto or SparseTensorProto. A file may give it in several parts, which protobuf merges.
   [[nodiscard]] SmallVector<wire::ByteSpan, 1> tensor(TensorId id) const;
+  /// Calls `use` with a reader on each field of a dense tensor, and with that field's place in the file. The reader
+  /// may stand on a copy, which unlike the file can be read without bringing weights into memory.
+  void for_each_tensor_field(TensorId id, const std::function<void(const wire::Reader&, wire::ByteSpan)>& use) const;
 
  private:
   explicit Encoding(const Decoder& decoder) : decoder_(&decoder) {}

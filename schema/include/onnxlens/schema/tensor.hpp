@@ -44,6 +44,8 @@ struct Tensor {
   std::string_view doc;
   /// Its elements were stepped over in a pipe. `raw` is empty, but `stored_bytes` is right.
   bool skipped = false;
+  /// `raw`, or a copy if it is short. Unlike `raw`, reading that brings no weights around it into memory.
+  wire::ByteSpan at_hand;
 
   /// The product of `dims`; nothing if one is negative or it overflows.
   [[nodiscard]] std::optional<std::uint64_t> elements() const {

@@ -20,7 +20,7 @@ class Bytes {
  public:
   Bytes() = default;
   Bytes(ByteSpan span, std::shared_ptr<const void> owner, bool mapped = false)
-      : span_(span), owner_(std::move(owner)), mapped_(mapped) {}
+      : span_(span), owner_(std::move(owner)), mapping_(mapped ? span : ByteSpan{}) {}
 
   static Bytes owning(std::string buffer) {
     const auto owner = std::make_shared<const std::string>(std::move(buffer));
@@ -32,8 +32,14 @@ class Bytes {
   [[nodiscard]] ByteSpan span() const { return span_; }
   [[nodiscard]] std::string_view text() const { return as_text(span_); }
   [[nodiscard]] std::size_t size() const { return span_.size(); }
-  /// `part` must lie inside these bytes.
-  [[nodiscard]] Bytes slice(ByteSpan part) const { return {part, owner_, mapped_}; }
+  /// `part` must lie inside these bytes, or their `mapping`.
+  [[nodiscard]] Bytes slice(ByteSpan part) const {
+    Bytes sliced = *this;
+    sliced.span_ = part;
+    return sliced;
+  }
+  /// The whole mapping that these bytes lie in; empty for a buffer.
+  [[nodiscard]] ByteSpan mapping() const { return mapping_; }
 
   /// Says that `part` is about to be read. A mapping otherwise reads one page at a time from disk.
   void will_read(ByteSpan part) const;
@@ -42,13 +48,14 @@ class Bytes {
   /// Says that the byte at `at` is about to be read and those before it are not. Touching a mapping
   /// can otherwise make megabytes around that byte resident.
   void will_jump_to(const std::byte* at) const;
-  /// Gives the memory of `part` back to the system. It stays readable.
+  /// Gives back the memory of `part`, and of the pages around it that reading it brought in. All stay readable.
+  /// For many parts in a row, a `PageWindow` is faster.
   void done_with(ByteSpan part) const;
 
  private:
   ByteSpan span_;
   std::shared_ptr<const void> owner_;
-  bool mapped_ = false;
+  ByteSpan mapping_;
 };
 
 /// For memory that will be filled from the front: if it fills far, the rest comes in huge pages.

@@ -64,6 +64,15 @@ class Reader {
  public:
   explicit Reader(ByteSpan message) : next_(message.data()), end_(message.data() + message.size()) {}
 
+  /// A reader on a field with a payload, for one who knows its header: that is not read again.
+  static Reader standing_on(ByteSpan field, Tag tag, std::size_t payload_size) {
+    Reader reader{field.last(0)};
+    reader.start_ = field.data();
+    reader.tag_ = tag;
+    reader.value_ = payload_size;
+    return reader;
+  }
+
   /// Moves to the next field. Returns false at the end of the message and at the first fault.
   [[gnu::always_inline]] bool next() {
     if (next_ == end_) return false;
