@@ -89,6 +89,7 @@ def test_diff_of_a_conversion(command, shared):
         ("a.PNG", {"theme": "dark", "scale": 0.5}, ["--theme", "dark", "--scale", 0.5]),
         ("a.dot", {"detail": "raw", "legend": False, "title": ""}, ["--detail", "raw", "--no-legend", "--title", ""]),
         ("a.mmd", {"around": 6, "hops": 1}, ["--around", 6, "--hops", 1]),
+        ("a.svg", {"external_values": True}, ["--external-values"]),
         ("a.json", {"expand": "stem", "color_by": "macs"}, ["--expand", "stem", "--color-by", "macs"]),
         ("a.html", {"stats": True, "dims": {"batch": 2}}, ["--stats", "--dim", "batch=2"]),
     ],

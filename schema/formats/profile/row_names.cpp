@@ -72,7 +72,7 @@ std::vector<std::string> tensorrt_parts(std::string_view name) {
 }
 
 void explain_tensorrt(ProfileRow& row) {
-  std::string_view name = row.name;
+  std::string_view name = wire::trimmed(row.name);
   row.inserted = is_tensorrt_copy(name) || name.ends_with(" copy") || name.ends_with("HostCopy]") ||
                  has_text(name, " input reformatter ") || has_text(name, " output reformatter ");
   if (row.inserted) return;
