@@ -22,6 +22,7 @@ if(ONNXLENS_CORE_ONLY)
   return()
 endif()
 onnxlens_test(analysis onnxlens::analysis onnxlens::builder)
+target_include_directories(test_analysis PRIVATE ${PROJECT_SOURCE_DIR}/analysis/src)
 onnxlens_test(edit onnxlens::edit)
 onnxlens_test(export onnxlens::picture onnxlens::builder)
 

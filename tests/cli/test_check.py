@@ -25,6 +25,7 @@ from encode import (
 X, Y, C = value("x", [2]), value("y", [2]), value("c", [], BOOL)
 RELU, ADD = node("Relu", ["x"], ["y"]), node("Add", ["x", "w"], ["y"])
 CALL = node("F", ["x"], ["y"], domain="my")
+OWN_X = graph([node("Relu", ["x"], ["t"])], [], [value("t")], [tensor("x", [2])])
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
@@ -98,6 +99,7 @@ FAULTS = [
     ("tensor-size", with_weight(listed([2], INT64, 7, [1 << 40]))),
     ("tensor-size", with_weight(listed([2], STRING, 6, ["a"]))),
     ("tensor-size", with_weight(external_tensor("w", [2], "w.bin", length=4))),
+    ("tensor-size", with_weight(external_tensor("w", [2], "w.bin", length=0))),
     ("sparse-tensor", with_sparse([1, 0])),
     ("sparse-tensor", with_sparse([2])),
     ("sparse-tensor", with_sparse([0, 2], [1, 2], (2, 2))),
@@ -127,6 +129,8 @@ REMARKS = [
     ("attribute-reference", of(node("Elu", ["x"], ["y"]) + field(5, message({1: "alpha", 20: 1, 21: "a"})))),
     ("unknown-element-type", with_weight(tensor("w", [2], bytes(8), 99))),
     ("function-use", with_functions(my("F"))),
+    ("function-use", with_functions(my("F", RELU) + field(6, "alpha") + field(11, attribute("alpha", 1.0)))),
+    ("shadowed-value", of(node("If", ["c"], ["y"], then_branch=OWN_X, else_branch=OWN_X))),
 ]
 VALID = [
     of(branches(node("Relu", ["x"], ["t"])), node("Relu", ["x"], ["t"])),  # The outer t comes later.

@@ -34,16 +34,61 @@ PRODUCTS = [
     ("QMoE", [[5, 8], [5, 4], [4, 16, 4], [4, 16], [4, 16], [4, 8, 8], [4, 8]], MICROSOFT, 5 * 2 * 8 * 16),
     ("MoE", [[5, 8], [5, 4], [4, 16, 8], [4, 16], [4, 8, 16]], {"k": 2, **MICROSOFT}, 5 * 2 * 2 * 8 * 16),
     ("FusedMatMul", [[3, 2], [3, 4]], {"transA": 1, **MICROSOFT}, 24),
+    ("QMoE", [[5, 8], [5, 4], [4, 16, 8], None, None, [4, 8, 16]], {"quant_type": "fp8", **MICROSOFT}, 5 * 2 * 8 * 16),
+    ("CausalConvWithState", [[2, 8, 5], [8, 1, 4]], MICROSOFT, 2 * 8 * 5 * 4),
+    ("CDist", [[2, 3], [4, 3]], MICROSOFT, 24),
+    ("MatMulNBitsMlp", [[5, 32]], {"K": 32, "N": 16, **MICROSOFT}, 2 * 5 * 32 * 16),
+    ("MatMulBlockQuantizedFp4Weight", [[5, 32], [6, 16]], MICROSOFT, 5 * 32 * 6),
+    # 5 tokens, and states of 8 × 3: 2 heads write and 4 read. A delta rule reads with the 2 keys too.
+    (
+        "LinearAttention",
+        [[1, 5, 32], [1, 5, 16], [1, 5, 6]],
+        {"q_num_heads": 4, "kv_num_heads": 2, "update_rule": "linear", **MICROSOFT},
+        5 * 24 * (2 + 4),
+    ),
+    ("GatedDeltaNet", [[5, 1, 8], [5, 1, 8], [5, 2, 3]], MICROSOFT, 5 * 24 * 3 * 2),
+    # 3 steps of 2 samples: gates, query, scores and context over 7 rows, attention layer. Then the memory's keys.
+    (
+        "AttnLSTM",
+        [[3, 2, 8], [1, 16, 17], [1, 16, 4], *[None] * 5, [1, 4, 5], [1, 6, 5], [1, 5], [2, 7, 6], None, [1, 10, 9]],
+        {"hidden_size": 4, **MICROSOFT},
+        6 * (16 * 21 + 20 + 7 * (5 + 6) + 90) + 2 * 7 * 30,
+    ),
 ]
 
 
 @pytest.mark.parametrize(("op", "shapes", "attributes", "macs"), PRODUCTS)
 def test_products(onnxlens, save, op, shapes, attributes, macs):
-    inputs = {f"x{at}": shape for at, shape in enumerate(shapes)}
-    report = cost(
-        onnxlens, save, [node(op, list(inputs), ["y"], **attributes)], [value(*each) for each in inputs.items()]
-    )
+    names = [f"x{at}" if shape else "" for at, shape in enumerate(shapes)]
+    inputs = [value(name, shape) for name, shape in zip(names, shapes, strict=True) if name]
+    report = cost(onnxlens, save, [node(op, names, ["y"], **attributes)], inputs)
     assert (report["macs"], report["uncosted"]) == (macs, [])
+
+
+# Each reads 32 features. Of the inputs, "w" is bytes, "b" a bias or the scale of a norm, and "s" no parameter.
+PACKED = [
+    ("QMoE", "x x w s b w s b w s b s s s x s s s s s s", {}, 3 * (2 * 256 + 16)),
+    ("MatMulBnb4", "x w s", {"K": 32, "N": 16}, 512),
+    ("MatMulNBitsMlp", "x x b w s b w s b", {"K": 32, "N": 16}, 2 * 512 + 3 * 16),
+    ("MatMulNBitsQkv", "x x b w s b w s b w s b", {"K": 32, "Nq": 16, "Nkv": 4}, 32 * 24 + 4 * 16),
+    ("MatMulBlockQuantizedFp4Weight", "x w s s s b", {}, 512 + 16),
+    ("GroupQueryAttention", "x x x x x x x x x x x b s s b b", {}, 3 * 16),
+    ("PagedAttention", "x x x x x x x x x x x b b b s s", {}, 3 * 16),
+]
+
+
+@pytest.mark.parametrize(("op", "kinds", "attributes", "parameters"), PACKED)
+def test_scales_are_no_parameters(onnxlens, save, op, kinds, attributes, parameters):
+    names = [kind if kind == "x" else f"{kind}{at}" for at, kind in enumerate(kinds.split())]
+    weights = [tensor(name, [16, 16], dtype=UINT8) for name in names if name[0] == "w"]
+    weights += [tensor(name, [16]) for name in names if name[0] in "bs"]
+    nodes = [node(op, names, ["y"], **attributes, **MICROSOFT)]
+    assert cost(onnxlens, save, nodes, [value("x", [5, 32])], weights)["parameters"] == parameters
+
+
+def test_each_output_of_fused_projections_counts(onnxlens, save):
+    nodes = [node("MatMulNBitsQkv", ["x", "x"], ["y", "k", "v", "sum"], K=32, Nq=16, Nkv=4, **MICROSOFT)]
+    assert cost(onnxlens, save, nodes, [value("x", [5, 32])])["macs"] == 5 * 32 * (16 + 4 + 4)
 
 
 def test_a_shared_weight_counts_once_and_sizes_are_assumed(onnxlens, save):

@@ -8,6 +8,7 @@ HEADS = {"num_heads": 4, "kv_num_heads": 2}
 LINEAR = {"q_num_heads": 2, "kv_num_heads": 2}
 QUERY, KEY, CACHE = [1, 5, 64], [1, 5, 32], [1, 2, 128, 16]
 LAYOUT = [[1, 9], [1, 36], [], [1]]
+NGRAMS = {"max_ngram_size": 4, "n_head_per_ngram": 4}
 PAGES = [8, 256, 2, 16]
 CASES = [
     ("SparseAttention", [QUERY, KEY, KEY, CACHE, CACHE, *LAYOUT], HEADS, [QUERY, CACHE, CACHE]),
@@ -31,6 +32,30 @@ CASES = [
     ("CausalConvWithState", [[1, 5, 2, 4], [8, 1, 4]], {"channels_last": 1}, [[1, 5, 2, 4], [1, 3, 2, 4]]),
     ("MatMulBnb4", [[3, 16], [256], [32]], {"K": 32, "N": 16, "transB": 0}, [[3, 32]]),
     ("NhwcFusedConv", [[1, 8, 8, 4], [6, 4, 3, 1]], {}, [[1, 6, 8, 6]]),
+    ("MRotaryEmbedding", [QUERY, [3, 1, 5], [9, 8], [9, 8]], {"mrope_section": [4, 2, 2]}, [QUERY]),
+    ("GemmaRotaryEmbedding", [[1, 128, 16], PAGES, PAGES, CACHE, CACHE], {}, [PAGES, CACHE]),
+    ("MatMulNBitsQkv", [[1, 5, 8], [1, 5, 8]], {"K": 8, "Nq": 64, "Nkv": 32}, [QUERY, KEY, KEY, [1, 5, 8]]),
+    ("MatMulNBitsMlp", [KEY, KEY], {"K": 32, "N": 64}, [QUERY, KEY]),
+    ("MatMulBlockQuantizedFp4Weight", [KEY, [64, 16]], {}, [QUERY]),
+    ("MatMulBlockQuantizedFp8Weight", [KEY, [64, 32]], {}, [QUERY]),
+    (
+        "GatedDeltaNet",
+        [[9, 2, 8], [9, 2, 8], [9, 4, 6], [4]],
+        {"state_update_capacity": 2},
+        [[9, 4, 6], [3, 4, 6, 8], [3, 2 * (4 + 16 + 24)]],
+    ),
+    ("GatedDeltaNet", [[3, 5, 2, 8], [3, 5, 2, 8], [3, 5, 4, 6]], {}, [[3, 5, 4, 6], [3, 4, 6, 8]]),
+    (
+        "VarlenCausalConvWithState",
+        [[9, 8], [8, 1, 4], [3], None, [2, 8, 3]],
+        {"state_update_capacity": 5},
+        [[9, 8], [2, 8, 3], [2, 5, 8]],
+    ),
+    ("NGramHashMapping", [[2, 5]], NGRAMS, [[2, 5, 12], [2, 3]]),
+    ("VarlenNGramHashMapping", [[9], [4], [12], [3]], NGRAMS, [[9, 12], [2, 3], [2, 3]]),
+    ("Rfft", [[3, 8]], {}, [[3, 5, 2]]),
+    ("Irfft", [[3, 5, 2]], {"signal_ndim": 1}, [[3, 8]]),
+    ("TorchEmbedding", [[9, 64], [1, 5]], {}, [QUERY]),
 ]
 
 

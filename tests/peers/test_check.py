@@ -84,8 +84,12 @@ def test_few_mutants_that_only_the_full_check_refuses_pass(onnxlens, test_models
     refused = [model for model in changed if not onnx_accepts(model, full=True)]
     paths = [save(model.SerializeToString(), f"{at}.onnx") for at, model in enumerate(refused)]
     assert len(paths) > 500
-    # What is left are faults in bodies, which are warnings, and sizes on which runtimes differ.
-    assert sum(report["ok"] for report in reports(onnxlens, paths, "--full")) < 0.02 * len(paths)
+    # What is left are faults in branches, which are warnings, and sizes on which runtimes differ.
+    assert sum(report["ok"] for report in reports(onnxlens, paths, "--full")) < 0.005 * len(paths)
+
+
+TRUE = "c = Constant <value = bool {1}> ()"
+CARRY = "d = Not (k) g = Relu (h)"
 
 
 @pytest.mark.parametrize(
@@ -96,12 +100,20 @@ def test_few_mutants_that_only_the_full_check_refuses_pass(onnxlens, test_models
         "t = my.Custom (x) y, z = Split (x)",
         "s = Constant <value_ints = [1, 1]> () y, z = Split <num_outputs = 2> (x, s)",
         "y = Resize (x)",
+        'y = Einsum <equation = "abc,abc->abc"> (x)',
         "y = Concat <axis = 0> (x, )",
         "k = Constant <value_ints = [1]> () y, z = TopK <axis = 3> (x, k)",
         "y = MaxPool <kernel_shape = [1], strides = [0]> (x)",
         "y = ReduceMax <keepdims = 2> (x)",
         "y = Attention (x, x, x)",
         "y = Attention <q_num_heads = 2, kv_num_heads = 2> (x, x, x)",
+        "y = Scan <num_scan_inputs = 1, body = b (float[4, 4] r) => (float[4, 4] s) { s = Relu (r) }> (x)",
+        "y = Scan <num_scan_inputs = 1, body = b (float[4, 4] r) => (float[4, 5] s) { s = Relu (r) }> (x)",
+        "y = Scan <num_scan_inputs = 1, body = b (r, extra) => (s) { s = Relu (r) }> (x)",
+        "y = Scan <num_scan_inputs = 1, scan_input_axes = [3], body = b (r) => (s) { s = Relu (r) }> (x)",
+        f"{TRUE} y = If(c) <then_branch = a () => (p) {{ p = Relu(x) }}, else_branch = b () => (q) {{ q = IsNaN(x) }}>",
+        f'{TRUE} y = Loop ("", c, x) <body = b (i, k, float[1, 4, 4] h) => (d, float[1, 4, 4] g) {{ {CARRY} }}>',
+        f'{TRUE} y = Loop ("", c, x) <body = b (i, bool[1] k, h) => (d, g) {{ {CARRY} }}>',
     ],
 )
 def test_rules_of_single_operators(onnxlens, save, nodes):
@@ -109,3 +121,12 @@ def test_rules_of_single_operators(onnxlens, save, nodes):
     model = onnx.parser.parse_model(f"{header} g (float[2, 4, 4] x) => (float[?, ?, ?] y) {{ {nodes} }}")
     (report,) = reports(onnxlens, [save(model.SerializeToString())], "--full")
     assert report["ok"] == onnx_accepts(model, full=True)
+
+
+@pytest.mark.parametrize(("rounds", "code"), [(0, "body-contradiction"), (2, "shape-contradiction")])
+def test_the_body_of_a_loop_must_fit_unless_it_has_no_rounds(onnxlens, save, rounds, code):
+    model = onnx.parser.parse_model(f"""<ir_version: 10, opset_import: ["": 18]>
+        g (float[2, 3] x) => (float[?, ?, ?] y) <int64 n = {{{rounds}}}> {{
+            y = Loop (n, "") <body = b (int64 i, bool k) => (d, s) {{ d = Identity (k) s = MatMul (x, x) }}> }}""")
+    (report,) = reports(onnxlens, [save(model.SerializeToString())], "--full")
+    assert [finding["code"] for finding in report["findings"]] == [code]

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from onnx import helper, numpy_helper, parser
+from onnx import numpy_helper, parser
 
 from shape_truth import judge, session_with_all_results, verdicts
 
@@ -114,18 +114,6 @@ def test_node_cases(onnxlens, onnx_data, tmp_path):
     assert not failures, "\n".join(map(str, failures))
 
 
-def test_every_operator_of_the_standard_has_a_rule(onnxlens, save):
-    schemas = onnx.defs.get_all_schemas()
-    nodes = [helper.make_node(s.name, [], [f"y{at}"], domain=s.domain) for at, s in enumerate(schemas)]
-    opsets = {
-        domain: max(s.since_version for s in schemas if s.domain == domain) for domain in {s.domain for s in schemas}
-    }
-    model = helper.make_model(
-        helper.make_graph(nodes, "all", [], []), opset_imports=[helper.make_opsetid(*each) for each in opsets.items()]
-    )
-    assert onnxlens.json("shapes", save(model.SerializeToString()))["unknown_operators"] == []
-
-
 def sweep(onnxlens, save, text, sizes):
     """Runs a graph at every setting of its dimensions on which it runs; returns the set of verdicts."""
     model = parser.parse_model('<ir_version: 8, opset_import: ["": 18, "com.microsoft": 1]>' + text)
@@ -223,4 +211,11 @@ def test_a_short_loop_may_change_a_rank(onnxlens, save):
     text = """g (float[N] x) => (y) <int64 rounds = {3}, int64[1] front = {0}, bool go = {1}> {
         y = Loop(rounds, go, x) <body = b (int64 i, bool c, float[] h) => (bool d, float[] g) {
             d = Identity(c) g = Unsqueeze(h, front) }> }"""
+    assert sweep(onnxlens, save, text, range(1, 4)) == {"exact"}
+
+
+def test_a_body_may_take_the_number_of_its_round_as_a_list(onnxlens, save):
+    text = """g (float[N, 2] x) => (y) <bool go = {1}> {
+        s = Shape<end = 1>(x) n = Squeeze(s)
+        y = Loop(n, go) <body = b (int64[1] i, bool c) => (bool d, float[] r) { d = Identity(c) r = Gather(x, i) }> }"""
     assert sweep(onnxlens, save, text, range(1, 4)) == {"exact"}

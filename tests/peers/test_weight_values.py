@@ -6,11 +6,14 @@ import ml_dtypes
 import numpy as np
 import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper, parser
 
 import places
+from ir import Net
+from shape_truth import session_with_all_results
 
 NUMERIC = [name for name, _ in TensorProto.DataType.items() if name not in ("UNDEFINED", "STRING")]
+NARROW = ("FLOAT16", "BFLOAT16", "FLOAT8", "FLOAT4", "INT4", "UINT4", "INT2", "UINT2")
 
 
 def model_of(tensors, sparse=()):
@@ -64,6 +67,30 @@ def test_each_type_at_any_length_and_alignment(onnxlens, save, name):
         assert sum(entry["histogram"]) == np.isfinite(reals(array)).sum()
     saved = np.load(io.BytesIO(onnxlens("weights", path, "--name", "wwww", "-o", "-").raw))
     np.testing.assert_array_equal(reals(saved), reals(arrays["wwww"]))
+
+
+@pytest.mark.parametrize("name", [name for name in NUMERIC if name.startswith(NARROW)])
+def test_every_code_of_a_narrow_type(onnxlens, save, name):
+    dtype = helper.tensor_dtype_to_np_dtype(getattr(TensorProto, name))
+    bits = (ml_dtypes.iinfo if "int" in dtype.name else ml_dtypes.finfo)(dtype).bits
+    array = np.arange(1 << bits, dtype=f"u{dtype.itemsize}").view(dtype)
+    saved = np.load(
+        io.BytesIO(onnxlens("weights", save(model_of([numpy_helper.from_array(array, "w")])), "-o", "-").raw)
+    )
+    np.testing.assert_array_equal(reals(saved), reals(array))
+    assert (np.signbit(reals(saved)) == np.signbit(reals(array)))[~np.isnan(reals(array))].all()
+
+
+def test_every_code_of_nf4(onnxlens, tmp_path):
+    """ONNX Runtime has the table too, for MatMulBnb4. It takes the high half of a byte first."""
+    model = parser.parse_model("""<ir_version: 8, opset_import: ["": 18, "com.microsoft": 1]>
+        g (float[16, 16] x) => (y) <uint8[8] w = {1, 35, 69, 103, 137, 171, 205, 239}, float[1] scale = {1}> {
+            y = com.microsoft.MatMulBnb4<K = 16, N = 1, block_size = 16, quant_type = 1>(x, w, scale) }""")
+    (table,) = session_with_all_results(model).run(None, {"x": np.eye(16, dtype=np.float32)})
+    net = Net()
+    net.result(net.constant([16], bytes(low | (low + 1) << 4 for low in range(0, 16, 2)), "nf4", "w"))
+    saved = np.load(io.BytesIO(onnxlens("weights", net.save(tmp_path), "-o", "-").raw))
+    np.testing.assert_array_equal(saved, table.ravel())
 
 
 def test_typed_fields(onnxlens, save):

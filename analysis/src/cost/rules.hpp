@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <onnxlens/analysis/roles.hpp>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "amount.hpp"
@@ -33,6 +34,13 @@ struct OperatorRules {
 
 inline Amount no_rule(const Site& /*site*/) { return Amount::missing(GapKind::no_rule); }
 
+struct RuleRow {
+  std::string_view operators;  ///< Separated by spaces.
+  OperatorRules rules;
+};
+
+/// The ONNX operators whose rules do not follow from their roles.
+std::span<const RuleRow> onnx_rule_table();
 OperatorRules onnx_rules(const schema::Operator& op, Role role);
 
 /// The rules of each operator of a model.

@@ -28,7 +28,7 @@ Dim element_at(ElementType type, wire::ByteSpan data, std::size_t at) {
 bool types_conflict(const Fact& a, const Fact& b) {
   if (a.kind == TypeKind::unknown || b.kind == TypeKind::unknown) return false;
   if (a.kind != b.kind && !(a.is_tensor() && b.is_tensor())) return true;
-  if (schema::is_known(a.type) && schema::is_known(b.type) && a.type != b.type) return true;
+  if (a.type != ElementType::undefined && b.type != ElementType::undefined && a.type != b.type) return true;
   return a.inner != nullptr && b.inner != nullptr && types_conflict(*a.inner, *b.inner);
 }
 
@@ -83,7 +83,7 @@ Fact Engine::declared(const schema::Type& type) {
 Fact Engine::filled(Fact fact, const Fact& declared) {
   if (fact.kind == TypeKind::unknown) fact.kind = declared.kind;
   if (fact.kind != declared.kind) return fact;
-  if (!schema::is_known(fact.type)) fact.type = declared.type;
+  if (fact.type == ElementType::undefined) fact.type = declared.type;
   if (declared.inner != nullptr)
     fact.inner = fact.inner == nullptr ? declared.inner : facts().intern(filled(*fact.inner, *declared.inner));
   if (!fact.shape.is_known()) fact.shape = declared.shape;
@@ -114,6 +114,9 @@ void Engine::merge_declaration(ValueId id, Fact& fact) {
   }
   if (shapes_conflict(fact.shape, said.shape))
     report(ContradictionKind::declared_shape, "has the shape {}, but is declared as {}");
+  if (fact.inner != nullptr && said.inner != nullptr && shapes_conflict(fact.inner->shape, said.inner->shape))
+    record({ContradictionKind::declared_shape, value.producer, id, "holds the shape {}, but is declared to hold {}",
+            fact.inner, said.inner});
   fact = filled(fact, said);
 }
 

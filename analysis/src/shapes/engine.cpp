@@ -214,11 +214,13 @@ void Engine::define(ValueId id, Fact fact, SymbolKind unknown_kind) {
 }
 
 void Engine::record(Contradiction contradiction) {
-  if (reach_ == Reach::never) return;
+  // Types do not depend on sizes, so they hold in a branch that is not taken too.
+  const bool is_of_type = contradiction.kind == ContradictionKind::declared_type && !is_looking_ahead_;
+  if (reach_ == Reach::never && !is_of_type) return;
   const std::uint64_t subject =
       exists(contradiction.value) ? to_index(contradiction.value) : to_index(contradiction.node);
   if (!recorded_.insert(subject << 8 | static_cast<std::uint64_t>(contradiction.kind)).second) return;
-  contradiction.conditional = reach_ == Reach::maybe;
+  contradiction.conditional = reach_ != Reach::always;
   tables_->contradictions.push_back(std::move(contradiction));
 }
 

@@ -56,7 +56,7 @@ constexpr auto rank_rows = std::to_array<RangeRow>({
     {"ImageDecoder", "encoded_stream", 1, 1},
     {"LinearAttention", "query key value decay beta", 3, 3},
     {"LinearAttention", "past_state", 4, 4},
-    {"LinearClassifier TfIdfVectorizer ZipMap", "X", 1, 2},
+    {"LinearClassifier StringNormalizer TfIdfVectorizer ZipMap", "X", 1, 2},
     {"MaxRoiPool RoiAlign", "X", 4, 4},
     {"MaxRoiPool RoiAlign", "rois", 2, 2},
     {"MaxUnpool", "output_shape", 1, 1},
@@ -64,6 +64,7 @@ constexpr auto rank_rows = std::to_array<RangeRow>({
     {"OneHot", "depth", 0, 1},
     {"OneHot", "values", 1, 1},
     {"Pad", "pads", 1, 1},
+    {"Reshape", "shape", 1, 1},
     {"Resize", "sizes", 1, 1},
     {"ReverseSequence", "sequence_lens", 1, 1},
     {"RoiAlign", "batch_indices", 1, 1},
@@ -79,6 +80,7 @@ constexpr auto number_rows = std::to_array<RangeRow>({
     {"Attention LinearAttention", "q_num_heads kv_num_heads", 1},
     {"ConcatFromSequence", "new_axis", 0, 1},
     {"DepthToSpace SpaceToDepth", "blocksize", 1},
+    {"GatherND", "batch_dims", 0},
     {"MaxRoiPool", "pooled_shape", 1},
     {"Scan", "num_scan_inputs", 1},
     {"TfIdfVectorizer", "ngram_indexes", 0},
@@ -142,9 +144,31 @@ constexpr auto size_rows = std::to_array<SizeRow>({
     {"FlexAttention", {0, 3}, {1, 3}},
     {"FlexAttention", {1, 1}, {2, 1}},
     {"FlexAttention", {1, 2}, {2, 2}},
+    {"GridSample LinearAttention", {0, 0}, {1, 0}},
+    {"LinearAttention TensorScatter", {0, 0}, {2, 0}},
+    {"LinearAttention", {0, 0}, {3, 0}},
+    {"LinearAttention", {0, 0}, {4, 0}},
+    {"LinearAttention", {0, 0}, {5, 0}},
     {"LinearAttention", {0, 1}, {1, 1}},
     {"LinearAttention", {0, 1}, {2, 1}},
+    {"LinearAttention", {0, 1}, {4, 1}},
+    {"LinearAttention", {0, 1}, {5, 1}},
     {"RoiAlign", {1, 0}, {2, 0}},
+});
+
+/// A size that the standard fixes, if the input has that axis.
+struct FixedRow {
+  std::string_view operators;
+  SizeRow::Place place;
+  std::int64_t size;
+  int since = 1;
+};
+
+constexpr auto fixed_rows = std::to_array<FixedRow>({
+    {"CausalConvWithState", {1, 1}, 1},
+    {"OneHot", {1, 0}, 1},
+    {"OneHot", {2, 0}, 2},
+    {"StringNormalizer", {0, -2}, 1},
 });
 
 OperatorRule rank_rule(const RangeRow& row, std::size_t input) {
@@ -178,19 +202,26 @@ std::string word_fault(const WordRow& row, const RuleSite& site) {
 
 std::string axis_fault(const AxisRow& row, const RuleSite& site) {
   const std::optional<std::int64_t> axis = site.integer("axis");
-  const std::int64_t rank = std::ssize(site.shape(0)) + row.added;
-  if (!axis || !site.shape(0).is_known() || (-rank <= *axis && *axis < rank)) return {};
-  return concat("has the axis ", *axis, ", which is out of range for rank ", rank);
+  return axis && site.shape(0).is_known() ? axis_range_fault(*axis, std::ssize(site.shape(0)) + row.added) : "";
+}
+
+Dim size_at(const RuleSite& site, SizeRow::Place place) { return site.shape(place.input).at(place.axis); }
+
+/// "3 at axis 1 of X"
+std::string size_label(const RuleSite& site, SizeRow::Place place) {
+  return concat(to_string(size_at(site, place)), " at axis ", place.axis, " of ",
+                site.signature.input(place.input)->name());
 }
 
 std::string size_fault(const SizeRow& row, const RuleSite& site) {
-  const auto size = [&](SizeRow::Place place) { return site.shape(place.input).at(place.axis); };
-  if (!size(row.first).is_constant() || !size(row.second).is_constant() || size(row.first) == size(row.second))
-    return {};
-  const auto describe = [&](SizeRow::Place place) {
-    return concat(to_string(size(place)), " at axis ", place.axis, " of ", site.signature.input(place.input)->name());
-  };
-  return concat("has ", describe(row.first), " and ", describe(row.second), ", but needs one size for both");
+  if (!are_other_sizes(size_at(site, row.first), size_at(site, row.second))) return {};
+  return concat("has ", size_label(site, row.first), " and ", size_label(site, row.second),
+                ", but needs one size for both");
+}
+
+std::string fixed_fault(const FixedRow& row, const RuleSite& site) {
+  if (!are_other_sizes(size_at(site, row.place), row.size)) return {};
+  return concat("has ", size_label(site, row.place), ", but needs ", row.size);
 }
 
 /// For the attributes that name an element type.
@@ -204,7 +235,7 @@ OperatorRule type_rule(std::string_view name) {
   };
 }
 
-/// Only a body's ports may be left out of a list of any length.
+/// Nothing may be left out of a list of any length.
 std::string list_gap_fault(const RuleSite& site) {
   for (std::size_t at = site.signature.inputs().size() - 1; at < site.input_count(); ++at) {
     if (!site.has(at)) return concat("leaves out its input ", at, ", which is required");
@@ -220,6 +251,10 @@ void add_rows(const Rows& rows, Fault fault, const onnx::Signature& signature, O
 }
 
 }  // namespace
+
+std::string axis_range_fault(std::int64_t axis, std::int64_t rank) {
+  return -rank <= axis && axis < rank ? "" : concat("has the axis ", axis, ", which is out of range for rank ", rank);
+}
 
 std::optional<schema::Attribute> RuleSite::attribute(std::string_view name) const {
   std::optional<schema::Attribute> given = model.attribute(node, name);
@@ -241,9 +276,7 @@ std::optional<std::int64_t> RuleSite::integer(std::string_view name) const {
 
 void add_common_rules(const onnx::Signature& signature, OperatorRules& rules) {
   const std::span<const onnx::Parameter> inputs = signature.inputs();
-  const bool has_body =
-      std::ranges::count(signature.attributes(), AttributeKind::graph, &onnx::AttributeSignature::kind) > 0;
-  if (!inputs.empty() && inputs.back().arity == onnx::Arity::variadic && !has_body) rules.emplace_back(list_gap_fault);
+  if (!inputs.empty() && inputs.back().arity == onnx::Arity::variadic) rules.emplace_back(list_gap_fault);
   for (const RangeRow& row : rank_rows) {
     for (std::size_t at = 0; at < inputs.size() && holds_for(row, signature); ++at) {
       if (wire::lists_word(row.names, inputs[at].name())) rules.push_back(rank_rule(row, at));
@@ -259,6 +292,7 @@ void add_common_rules(const onnx::Signature& signature, OperatorRules& rules) {
   add_rows(word_rows, word_fault, signature, rules);
   add_rows(axis_rows, axis_fault, signature, rules);
   add_rows(size_rows, size_fault, signature, rules);
+  add_rows(fixed_rows, fixed_fault, signature, rules);
 }
 
 }  // namespace onnxlens::analysis::checks

@@ -64,8 +64,14 @@ class FunctionChecker {
     for (const std::string_view name : function.attribute_names) {
       if (!facts_[id].attributes.insert(name).second) report_definition(function, "repeats the attribute", name);
     }
-    for (const AttributeId each : function.attribute_defaults)
-      facts_[id].attributes.insert(model_.attribute_name(each));
+    for (const AttributeId each : function.attribute_defaults) {
+      const std::string_view name = model_.attribute_name(each);
+      if (facts_[id].attributes.insert(name).second) continue;
+      found_.add(kinds::function_use, {}, [&] {
+        return concat(function_label(function), " has a default for ", quote(name),
+                      ", but lists that attribute already");
+      });
+    }
   }
 
   void check_node(NodeId node, const schema::Graph& graph) {

@@ -67,16 +67,22 @@ class GraphChecker {
     }
   }
 
+  void check_shadow(std::string_view role, std::string_view name) {
+    if (is_visible_outside(name)) report(kinds::shadowed_value, role, name, "hides a value of a graph around it");
+  }
+
   void check_inputs() {
     for (const ValueId id : wiring_.inputs(id_)) {
       const Value& value = wiring_.value(id);
       if (value.redefines) report(kinds::duplicate_value, "input", value.name, "is listed more than once");
+      check_shadow("input", value.name);
     }
   }
 
   void check_initializers() {
     for (const TensorId id : graph_.initializers) {
       const Value& value = wiring_.value(wiring_.initialized(id));
+      if (!value.is_input) check_shadow("initializer", value.name);
       if (value.name.empty()) {
         report(kinds::missing_name, "initializer", {}, "has no name");
       } else if (value.redefines) {

@@ -4,7 +4,7 @@
 #include <onnxlens/analysis/shapes.hpp>
 #include <unordered_map>
 
-#include "checks.hpp"
+#include "contradictions.hpp"
 #include "operator_rules.hpp"
 
 namespace onnxlens::analysis::checks {
@@ -14,7 +14,7 @@ using schema::TypeKind;
 
 /// Whether the type is known down to its elements.
 bool has_whole_type(const Fact& fact) {
-  if (fact.is_tensor()) return is_known(fact.type);
+  if (fact.is_tensor()) return fact.type != schema::ElementType::undefined;
   if (fact.kind == TypeKind::map && !is_known(fact.type)) return false;
   return fact.inner != nullptr && has_whole_type(*fact.inner);
 }
@@ -56,15 +56,15 @@ class TypeChecker {
       const FunctionId function = model_.graph(id).function;
       (exists(function) ? graphs_[function] : outside_functions).push_back(id);
     }
-    check_scope(shapes, outside_functions);
+    check_scope(shapes, outside_functions, false);
     while (!waiting_.empty()) {
-      const auto [scope, function] = waiting_.back();
+      const Call call = waiting_.back();
       waiting_.pop_back();
-      check_scope(scope, graphs_[function]);
+      check_scope(call.scope, graphs_[call.function], call.may_not_run);
     }
   }
 
-  [[nodiscard]] bool has_fault(NodeId node) const { return exists(node) && faulty_[node]; }
+  [[nodiscard]] const IdVector<NodeId, bool>& faulty() const { return faulty_; }
 
  private:
   /// An input or output of the present node.
@@ -76,19 +76,26 @@ class TypeChecker {
   };
   using Bindings = std::array<Port, onnx::max_type_variables>;
 
-  void check_scope(ShapeScope scope, std::span<const GraphId> graphs) {
+  struct Call {
+    ShapeScope scope;
+    FunctionId function;
+    bool may_not_run;
+  };
+
+  void check_scope(ShapeScope scope, std::span<const GraphId> graphs, bool call_may_not_run) {
     for (const GraphId id : graphs) {
       const schema::Graph& graph = model_.graph(id);
+      const bool is_spare = call_may_not_run || may_not_run(model_, scope, id);
       for (const NodeId node : graph.nodes) {
         const onnx::Signature* const signature =
             context_.imports.use(model_.operator_id(node), graph.function).signature;
         if (signature != nullptr && !faulty_[node])
           faulty_[node] = !check_types(scope, node, *signature) ||
-                          !check_rules({model_, scope, node, *signature, exists(graph.owner), follows_custom_});
+                          !check_rules({model_, scope, node, *signature, is_spare, follows_custom_});
         const FunctionId callee = model_.op(node).function;
         follows_custom_ |= signature == nullptr && !exists(callee);
         const ShapeScope inside = exists(callee) ? scope.call(node) : ShapeScope{};
-        if (!inside.empty() && seen_.insert(inside.identity()).second) waiting_.emplace_back(inside, callee);
+        if (!inside.empty() && seen_.insert(inside.identity()).second) waiting_.push_back({inside, callee, is_spare});
       }
     }
   }
@@ -156,64 +163,23 @@ class TypeChecker {
   bool follows_custom_ = false;
   std::unordered_map<const onnx::Signature*, OperatorRules> rules_;
   std::unordered_set<const void*> seen_;
-  std::vector<std::pair<ShapeScope, FunctionId>> waiting_;
+  std::vector<Call> waiting_;
 };
 
-const FindingKind& kind_of(const Contradiction& contradiction) {
-  if (contradiction.kind == ContradictionKind::declared_type) return kinds::type_mismatch;
-  if (contradiction.conditional) return kinds::body_contradiction;
-  return contradiction.kind == ContradictionKind::operands ? kinds::shape_contradiction : kinds::declared_shape;
-}
-
-void report_contradiction(Context& context, const Contradiction& contradiction) {
-  const schema::Model& model = context.model;
-  const std::string_view name = exists(contradiction.value) ? model.wiring().value(contradiction.value).name : "";
-  context.found.add(kind_of(contradiction), {contradiction.node, name}, [&] {
-    const std::string node = exists(contradiction.node) ? node_label(model, contradiction.node) : "";
-    const std::string place = name.empty() ? node : concat(quote(name), node.empty() ? "" : " from ", node);
-    return concat(place, ": ", contradiction.message);
-  });
-}
-
-/// Inference takes an input's declaration as it is, and never looks at that of an output with the same name.
-void check_inputs(Context& context, const Shapes& shapes) {
-  const schema::Model& model = context.model;
-  const auto report = [&](const FindingKind& kind, std::string_view name, std::string_view predicate) {
-    context.found.add(kind, {.tensor = name}, [&] { return concat("input ", quote(name), ' ', predicate); });
-  };
-  for (const DeclarationId id : model.graph().inputs) {
-    const schema::Declaration input = model.declaration(id);
-    if (input.type.states_undefined) report(kinds::missing_type, input.name, "has the element type UNDEFINED");
-  }
-  for (const DeclarationId id : model.graph().outputs) {
-    const ValueId value = model.wiring().find(model.declaration_name(id));
-    if (!exists(value) || !model.wiring().value(value).is_input) continue;
-    const schema::Declaration output = model.declaration(id);
-    const Fact& input = shapes[value];
-    const auto fits = [](const schema::Dimension& said, Dim size) {
-      return !said.is_fixed() || said.size == size.constant_or(*said.size);
-    };
-    if (output.type.kind != input.kind || (is_known(output.type.element) && output.type.element != input.type)) {
-      report(kinds::type_mismatch, output.name, "is declared with another type as an output");
-    } else if (output.type.shape && input.shape.is_known() &&
-               !std::ranges::equal(*output.type.shape, input.shape, fits)) {
-      report(kinds::declared_shape, output.name, "is declared with another shape as an output");
-    }
-  }
-}
-
 }  // namespace
+
+bool are_other_types(const Fact& a, const Fact& b) {
+  return has_whole_type(a) && has_whole_type(b) && !have_same_type(a, b);
+}
 
 Status check_inferred(Context& context) {
   // A message could otherwise give away numbers from a file that lies beside an uploaded model.
   const Result<Shapes> shapes = infer_shapes(context.model, {.external_values = false});
   if (!shapes) return shapes.error();
-  check_inputs(context, *shapes);
+  check_declarations(context, *shapes);
   TypeChecker types{context};
   types.run(*shapes);
-  for (const Contradiction& contradiction : shapes->contradictions()) {
-    if (!types.has_fault(contradiction.node)) report_contradiction(context, contradiction);
-  }
+  report_contradictions(context, *shapes, types.faulty());
   return done;
 }
 

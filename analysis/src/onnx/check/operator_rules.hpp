@@ -5,6 +5,7 @@
 #include <onnxlens/analysis/onnx/signatures.hpp>
 #include <onnxlens/analysis/shapes.hpp>
 #include <onnxlens/wire/parse.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,15 +17,16 @@ struct RuleSite {
   ShapeScope scope;
   NodeId node;
   const onnx::Signature& signature;
-  bool in_body;
+  bool may_not_run;     ///< It lies in a branch, or in another body that is there for other shapes.
   bool follows_custom;  ///< An operator that nothing defines comes before it, where onnx stops inferring.
 
   [[nodiscard]] std::size_t input_count() const { return model.wiring().inputs(node).size(); }
   [[nodiscard]] std::size_t output_count() const { return model.wiring().outputs(node).size(); }
   [[nodiscard]] bool has(std::size_t input) const { return exists(model.wiring().input(node, input)); }
   [[nodiscard]] const Fact& in(std::size_t input) const { return scope[model.wiring().input(node, input)]; }
-  /// Not known in a body: exporters keep branches for other shapes than the model's.
-  [[nodiscard]] DimList shape(std::size_t input) const { return in_body ? DimList{} : in(input).shape; }
+  [[nodiscard]] const Fact& out(std::size_t output) const { return scope[model.wiring().output(node, output)]; }
+  /// Not known if the node may not run.
+  [[nodiscard]] DimList shape(std::size_t input) const { return may_not_run ? DimList{} : in(input).shape; }
   /// Nothing if the node does not have it, or takes it from a caller.
   [[nodiscard]] std::optional<schema::Attribute> attribute(std::string_view name) const;
   /// The node's own or the default; nothing if there is neither, or a caller gives it.
@@ -44,9 +46,29 @@ bool holds_for(const Row& row, const onnx::Signature& signature) {
   return signature.since >= row.since && wire::lists_word(row.operators, signature.name());
 }
 
+/// Whether two sizes are fixed, and not the same.
+inline bool are_other_sizes(Dim a, Dim b) { return a.is_constant() && b.is_constant() && a != b; }
+
+/// Whether the types of both are known down to their elements, and not the same.
+bool are_other_types(const Fact& a, const Fact& b);
+
+/// Empty if the axis, which may count from the end, is one of this rank.
+std::string axis_range_fault(std::int64_t axis, std::int64_t rank);
+
+/// A rule that one operator or family has for itself.
+struct SpecialRow {
+  std::string_view operators;
+  std::string (*fault)(const RuleSite&);
+  int since = 1;
+};
+
+std::span<const SpecialRow> attention_rows();
+std::span<const SpecialRow> body_rows();
+std::span<const SpecialRow> classical_rows();
+
 /// The rules that many operators share: ranks, equal sizes, and the range of an attribute.
 void add_common_rules(const onnx::Signature& signature, OperatorRules& rules);
-/// The rules that one operator or family has for itself.
+/// Those of the rows above, and of all other single operators.
 void add_special_rules(const onnx::Signature& signature, OperatorRules& rules);
 
 }  // namespace onnxlens::analysis::checks

@@ -37,7 +37,8 @@ std::string bit_cast_fault(const RuleSite& site) {
 
 /// Each list has a number for each spatial axis, and the pads two.
 std::string window_list_fault(const RuleSite& site, std::size_t axes) {
-  for (const std::string_view name : {"kernel_shape", "strides", "dilations", "pads", "output_padding"}) {
+  for (const std::string_view name :
+       {"kernel_shape", "strides", "dilations", "pads", "output_padding", "output_shape"}) {
     const std::optional<schema::Attribute> list = site.attribute(name);
     const std::size_t needed = axes * (name == "pads" ? 2 : 1);
     if (list && list->kind == schema::AttributeKind::integers && list->integers.size() != needed)
@@ -65,17 +66,6 @@ std::string kernel_fault(const RuleSite& site) {
   return concat("has a kernel_shape that is not that of its weight, ", to_string(shape));
 }
 
-/// `extra` is the number of a body's outputs that the node does not pass on.
-template <std::size_t extra>
-std::string body_fault(const RuleSite& site) {
-  const std::size_t needed = site.output_count() + extra;
-  for (const GraphId body : site.model.bodies(site.node)) {
-    const std::size_t outputs = site.model.graph(body).outputs.size();
-    if (outputs != needed) return concat("has a body with ", counted(outputs, "output"), ", but needs ", needed);
-  }
-  return {};
-}
-
 std::string split_fault(const RuleSite& site) {
   // Where onnx overlooks this, ONNX Runtime splits evenly, and models in use rely on that.
   if (site.lacks("num_outputs"))
@@ -97,7 +87,80 @@ std::string resize_fault(const RuleSite& site) {
 }
 
 std::string slice_fault(const RuleSite& site) {
+  for (const std::size_t input : {2, 3, 4}) {
+    if (are_other_sizes(site.in(1).shape.at(0), site.in(input).shape.at(0)))
+      return concat("has other numbers of starts and of ", site.signature.input(input)->name());
+  }
   return std::ranges::count(site.in(4).integers(), Dim{0}) > 0 ? "has a step of 0" : "";
+}
+
+/// Before opset 10, the lists are attributes.
+std::string early_slice_fault(const RuleSite& site) {
+  const std::optional<schema::Attribute> starts = site.input_count() == 1 ? site.attribute("starts") : std::nullopt;
+  if (!starts) return {};
+  for (const std::string_view name : {"ends", "axes"}) {
+    const std::optional<schema::Attribute> list = site.attribute(name);
+    if (list && list->integers.size() != starts->integers.size())
+      return concat("has other numbers of starts and of ", name);
+  }
+  return {};
+}
+
+/// Only a perm that is left out reverses the axes.
+std::string transpose_fault(const RuleSite& site) {
+  const std::optional<schema::Attribute> perm = site.attribute("perm");
+  return perm && perm->integers.empty() && !site.shape(0).empty() ? "has an empty perm" : "";
+}
+
+std::string joined_axis_fault(const RuleSite& site) {
+  const Fact* const item = site.in(0).inner;
+  const std::optional<std::int64_t> axis = site.integer("axis");
+  if (site.may_not_run || item == nullptr || !item->shape.is_known() || !axis) return {};
+  return axis_range_fault(*axis, std::ssize(item->shape) + (site.integer("new_axis") == 0 ? 0 : 1));
+}
+
+std::string inserted_type_fault(const RuleSite& site) {
+  const Fact* const item = site.in(0).inner;
+  if (item == nullptr || !are_other_types(*item, site.in(1))) return {};
+  return concat("inserts a ", type_text(site.in(1)), " into a ", type_text(site.in(0)));
+}
+
+std::string flatten_fault(const RuleSite& site) {
+  return site.signature.since < 11 && site.integer("axis").value_or(0) < 0 ? "has a negative axis, which needs opset 11"
+                                                                           : "";
+}
+
+std::string equation_fault(const RuleSite& site) {
+  const std::optional<schema::Attribute> equation = site.attribute("equation");
+  if (!equation || equation->text.empty()) return {};
+  const auto terms = static_cast<std::size_t>(std::ranges::count(equation->text, ',')) + 1;
+  if (terms == site.input_count()) return {};
+  return concat("has ", counted(site.input_count(), "input"), ", but an equation for ", terms);
+}
+
+std::string grid_fault(const RuleSite& site) {
+  const DimList grid = site.shape(1);
+  if (!are_other_sizes(grid.at(-1), std::ssize(grid) - 2)) return {};
+  return concat("has a grid of ", to_string(grid), ", whose last size is not its number of spatial axes");
+}
+
+std::string carried_state_fault(const RuleSite& site) {
+  if (!are_other_sizes(site.shape(3).at(2), site.shape(1).at(2) - 1)) return {};
+  return concat("has a past_state of ", to_string(site.shape(3)), " for a weight of ", to_string(site.shape(1)));
+}
+
+/// The update is like the cache on all axes but one, which is not that of the batch.
+std::string cache_update_fault(const RuleSite& site) {
+  const DimList cache = site.shape(0);
+  const std::optional<std::int64_t> given = site.integer("axis");
+  if (!cache.is_known() || !given) return {};
+  const std::int64_t axis = *given + (*given < 0 ? std::ssize(cache) : 0);
+  if (axis == 0) return "updates along the axis of the batch";
+  for (std::int64_t at = 0; at < std::ssize(cache); ++at) {
+    if (at != axis && are_other_sizes(cache.at(at), site.shape(1).at(at)))
+      return concat("has an update of ", to_string(site.shape(1)), " for a cache of ", to_string(cache));
+  }
+  return {};
 }
 
 std::string reshape_fault(const RuleSite& site) {
@@ -130,37 +193,6 @@ std::string batch_norm_fault(const RuleSite& site) {
   return concat("has ", counted(site.output_count(), "output"), " with training_mode ", *trains);
 }
 
-/// In an input of rank 3 the heads lie side by side, so the node must say how many there are.
-std::string heads_fault(const RuleSite& site, std::size_t input, std::string_view name) {
-  if (site.shape(input).size() != 3) return {};
-  if (site.lacks(name)) return concat("has an input of rank 3, but lacks ", name);
-  const std::int64_t heads = site.integer(name).value_or(0);
-  const std::int64_t width = site.shape(input)[2].constant_or(0);
-  return heads < 1 || width % heads == 0 ? "" : concat("has ", heads, " in ", name, ", which does not divide ", width);
-}
-
-std::string attention_fault(const RuleSite& site) {
-  for (std::size_t input = 0; input < 3; ++input) {
-    std::string fault = heads_fault(site, input, input == 0 ? "q_num_heads" : "kv_num_heads");
-    if (!fault.empty()) return fault;
-  }
-  const std::int64_t shared = site.integer("kv_num_heads").value_or(0);
-  const bool divides = shared < 1 || site.integer("q_num_heads").value_or(0) % shared == 0;
-  return divides ? "" : "has q_num_heads that are no multiple of kv_num_heads";
-}
-
-std::string rotary_fault(const RuleSite& site) { return heads_fault(site, 0, "num_heads"); }
-
-std::string update_rule_fault(const RuleSite& site) {
-  const std::optional<schema::Attribute> rule = site.effective("update_rule");
-  if (!rule) return {};
-  const bool gates = rule->text.starts_with("gated");
-  const bool corrects = rule->text.ends_with("delta");
-  if (site.has(4) == gates && site.has(5) == corrects) return {};
-  return concat("has the update_rule ", rule->text, ", which takes ", gates ? "a" : "no", " decay and ",
-                corrects ? "a" : "no", " beta");
-}
-
 std::string equal_rank_fault(const RuleSite& site) {
   const DimList first = site.shape(0);
   const DimList second = site.shape(1);
@@ -175,8 +207,7 @@ std::string loss_fault(const RuleSite& site) {
   if (!scores.is_known() || !labels.is_known()) return {};
   bool fits = labels.size() + 1 == scores.size();
   for (std::size_t axis = 0; fits && axis < labels.size(); ++axis) {
-    const Dim size = scores[axis == 0 ? 0 : axis + 1];
-    fits = !size.is_constant() || !labels[axis].is_constant() || size == labels[axis];
+    fits = !are_other_sizes(scores[axis == 0 ? 0 : axis + 1], labels[axis]);
   }
   return fits ? "" : concat("has labels of ", to_string(labels), " for scores of ", to_string(scores));
 }
@@ -188,82 +219,43 @@ std::string optimizer_fault(const RuleSite& site) {
   return concat("has ", counted(site.input_count(), "input"), ", but needs 2, and ", 2 + states, " for each tensor");
 }
 
-/// The lengths of the lists and tensors that the node has under a name with this prefix. Empty ones are left out.
-std::vector<std::uint64_t> list_lengths(const RuleSite& site, std::string_view prefix) {
-  std::vector<std::uint64_t> lengths;
-  for (const AttributeId id : site.model.attributes(site.node)) {
-    if (!site.model.attribute_name(id).starts_with(prefix)) continue;
-    const schema::Attribute list = site.model.attribute(id);
-    const std::uint64_t length = list.tensors.empty() ? list.integers.size() + list.numbers.size() + list.texts.size()
-                                                      : site.model.tensor(list.tensors[0]).elements().value_or(0);
-    if (length > 0) lengths.push_back(length);
-  }
-  return lengths;
-}
-
-/// The lists of a table may come from a caller only inside a function.
-bool has_own_lists(const RuleSite& site) { return !exists(site.model.graph(site.model.graph_of(site.node)).function); }
-
-std::string label_fault(const RuleSite& site) {
-  const std::vector<std::uint64_t> keys = list_lengths(site, "keys_");
-  const bool pairs = keys.size() == 1 && keys == list_lengths(site, "values_");
-  return pairs || !has_own_lists(site) ? "" : "needs one list of keys, and one of as many values";
-}
-
-std::string category_fault(const RuleSite& site) {
-  const bool has_one = list_lengths(site, "cats_").size() == 1;
-  return has_one || !has_own_lists(site) ? "" : "needs one list of categories";
-}
-
-std::string parallel_lists_fault(const RuleSite& site) {
-  for (const std::string_view prefix : {"cats_", "nodes_", "leaf_"}) {
-    const std::vector<std::uint64_t> lengths = list_lengths(site, prefix);
-    if (std::ranges::adjacent_find(lengths, std::not_equal_to{}) != lengths.end())
-      return concat("has lists ", prefix, "* of different lengths");
-  }
-  return {};
-}
-
-struct SpecialRow {
-  std::string_view operators;
-  std::string (*fault)(const RuleSite&);
-  int since = 1;
-};
-
 constexpr auto special_rows = std::to_array<SpecialRow>({
     {"Adagrad Momentum", optimizer_fault<1>},
     {"Adam", optimizer_fault<2>},
-    {"Attention LinearAttention", attention_fault},
     {"AveragePool Conv ConvInteger ConvTranspose DeformConv LpPool MaxPool MaxUnpool QLinearConv", window_fault},
     {"BatchNormalization", batch_norm_fault, 14},
     {"BitCast", bit_cast_fault},
-    {"CategoryMapper TreeEnsemble", parallel_lists_fault},
+    {"CausalConvWithState", carried_state_fault},
     {"Col2Im", column_fault},
+    {"ConcatFromSequence", joined_axis_fault},
     {"Constant", constant_fault},
     {"ConstantOfShape", filler_fault},
     {"Conv ConvInteger ConvTranspose DeformConv", kernel_fault<1>},
     {"DFT", fourier_fault},
-    {"GridSample TensorScatter", equal_rank_fault},
-    {"If Scan SequenceMap", body_fault<0>},
-    {"LabelEncoder", label_fault, 4},
-    {"LinearAttention", update_rule_fault},
-    {"Loop", body_fault<1>},
+    {"Einsum", equation_fault},
+    {"Flatten", flatten_fault},
+    {"GridSample MaxUnpool TensorScatter", equal_rank_fault},
+    {"GridSample", grid_fault},
     {"NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", loss_fault},
-    {"OneHotEncoder", category_fault},
     {"Optional", optional_fault},
     {"QLinearConv", kernel_fault<3>},
     {"Reshape", reshape_fault},
     {"Resize", resize_fault, 11},
-    {"RotaryEmbedding", rotary_fault},
-    {"Slice", slice_fault},
+    {"SequenceInsert", inserted_type_fault},
+    {"Slice", early_slice_fault},
+    {"Slice", slice_fault, 10},
     {"Split", split_fault, 18},
+    {"TensorScatter", cache_update_fault},
+    {"Transpose", transpose_fault},
 });
 
 }  // namespace
 
 void add_special_rules(const onnx::Signature& signature, OperatorRules& rules) {
-  for (const SpecialRow& row : special_rows) {
-    if (holds_for(row, signature)) rules.emplace_back(row.fault);
+  for (const auto rows : {std::span<const SpecialRow>{special_rows}, attention_rows(), body_rows(), classical_rows()}) {
+    for (const SpecialRow& row : rows) {
+      if (holds_for(row, signature)) rules.emplace_back(row.fault);
+    }
   }
 }
 

@@ -44,6 +44,19 @@ void linear_attention(Op& op) {
   if (op.flag("state_window")) op.set(1, with_new_axis(op, op.out(1).shape, 0, op.size("state_window")));
 }
 
+/// The heads have an axis of their own, after one for the tokens or two for the batch and the sequence.
+void gated_delta_net(Op& op) {
+  const Dim heads = op.dim(2, -2);
+  const Dim key_width = op.dim(1, -1);
+  const Dim value_width = op.dim(2, -1);
+  const Dim batch = op.has(3) ? op.dim(3, 0) - 1 : op.shape(0).size() == 4 ? op.dim(0, 0) : op.dim(6, 0);
+  op.set(0, op.shape(2));
+  op.out(1).type = op.out(2).type = ElementType::float32;
+  op.set(1, {batch, heads, value_width, key_width});
+  const Dim one_update = heads + op.dim(1, -2) * key_width + heads * value_width;
+  op.set(2, {batch, one_update * op.integer("state_update_capacity", 0)});
+}
+
 /// With the projections inside; the past is at `past`.
 void projected_attention(Op& op, std::size_t past) {
   const DimList sizes = op.list("qkv_hidden_sizes");
@@ -148,6 +161,8 @@ std::span<const Rule> attention_rules() {
       {"LinearAttention", linear_attention, 1, microsoft},
       {"Attention DecoderMaskedSelfAttention PackedAttention", [](Op& op) { projected_attention(op, 4); }, 1,
        microsoft},
+      {"GatedDeltaNet", gated_delta_net, 1, microsoft},
+      {"QOrderedAttention", [](Op& op) { op.set(0, with_size(op, op.shape(0), -1, op.dim(7, 1))); }, 1, microsoft},
       {"QAttention", quantized_attention, 1, microsoft},
       {"MultiHeadAttention", multi_head_attention, 1, microsoft},
       {"GroupQueryAttention", group_query_attention, 1, microsoft},
@@ -155,7 +170,8 @@ std::span<const Rule> attention_rules() {
       {"PagedAttention", paged_attention, 1, microsoft},
       {"PackedMultiHeadAttention", packed_multi_head_attention, 1, microsoft},
       {"DecoderMaskedMultiHeadAttention", masked_decoder_attention, 1, microsoft},
-      {"DecoderAttention LongformerAttention", [](Op& op) { op.set(0, op.shape(0)); }, 1, microsoft},
+      {"DecoderAttention LongformerAttention QOrderedLongformerAttention", [](Op& op) { op.set(0, op.shape(0)); }, 1,
+       microsoft},
       {"RemovePadding", remove_padding, 1, microsoft},
       {"RestorePadding",
        [](Op& op) {

@@ -126,6 +126,15 @@ DimList grown(const Op& op, DimList result, std::array<DimList, 3> stages, Dim r
   return op.intern(dims);
 }
 
+/// The round's number or the condition. A body that declares it as a list gets one of one element.
+const Fact* loop_control(const Op& op, GraphId body, std::size_t at, Dim value) {
+  const schema::Model& model = op.engine().model();
+  const std::vector<DeclarationId>& inputs = model.graph(body).inputs;
+  const schema::Type declared = at < inputs.size() ? model.declaration(inputs[at]).type : schema::Type{};
+  const Dims shape(declared.shape && declared.shape->size() == 1 ? 1 : 0, Dim{1});
+  return op.tensor(at == 0 ? ElementType::int64 : ElementType::boolean, op.intern(shape), op.intern(Dims{value}));
+}
+
 /// Follows a short loop round by round, to fill in the shapes of what it carries: their ranks may change on
 /// the way. Returns whether it has, and so left the facts of one round in the body.
 bool unroll(Op& op, GraphId body, FactList inputs, Dim rounds) {
@@ -140,7 +149,7 @@ bool unroll(Op& op, GraphId body, FactList inputs, Dim rounds) {
   if (gaps.empty() || rounds.constant_or(0) < 1 || rounds.constant_or(0) > max_unrolled_rounds) return false;
   for (std::int64_t round = 0; round != rounds; ++round) {
     if (!op.engine().may_repeat()) return round > 0;
-    inputs[0] = op.tensor(ElementType::int64, op.intern({}), op.intern(Dims{round}));
+    inputs[0] = loop_control(op, body, 0, round);
     const FactList outputs = op.engine().run_body(body, inputs, Reach::never).outputs;
     for (std::size_t at = 2; at < inputs.size(); ++at) inputs[at] = &fact_at(op, outputs, at - 1);
   }
@@ -155,20 +164,18 @@ bool unroll(Op& op, GraphId body, FactList inputs, Dim rounds) {
 void loop(Op& op) {
   const GraphId body = body_of(op, "body");
   if (!exists(body)) return;
-  const DimList scalar = op.intern({});
   const std::size_t carried = std::max<std::size_t>(op.input_count(), 2) - 2;
   Engine& engine = op.engine();
-  const Dim limit = op.has(0) ? max(op.scalar(0), 0) : Dim{};
+  const Dim limit = op.in(1).value.at(0) == 0 ? 0 : op.has(0) ? max(op.scalar(0), 0) : Dim{};
   const std::uint32_t first_symbol = engine.algebra().next_id();
   const Dim round = engine.algebra().symbol({.kind = SymbolKind::varying, .name = {}, .node = op.node()},
                                             max(limit - 1, 1).constant_or(no_high));
-  FactList inputs{op.tensor(ElementType::int64, scalar, op.intern(Dims{round})),
-                  op.has(1) ? &op.in(1) : op.tensor(ElementType::boolean, scalar, op.intern(Dims{1}))};
+  FactList inputs{loop_control(op, body, 0, round), op.has(1) ? &op.in(1) : loop_control(op, body, 1, 1)};
   for (std::size_t at = 0; at < carried; ++at) inputs.push_back(&op.in(2 + at));
   const FactList initial = inputs;
   const FactList outputs = settle(op, body, inputs, 1, 1 + carried, first_symbol);
 
-  const bool runs_to_limit = inputs[1]->value.at(0) == 1 && limit.is_known();
+  const bool runs_to_limit = limit == 0 || (inputs[1]->value.at(0) == 1 && limit.is_known());
   const Dim rounds = runs_to_limit ? limit : op.data_size(limit);
   engine.set_iterations(op.node(), runs_to_limit ? rounds : Dim{});
   op.unknowns_are(runs_to_limit ? SymbolKind::varying : SymbolKind::data);

@@ -201,6 +201,21 @@ void unique(Op& op) {
   op.set(3, {count});
 }
 
+/// Gives the distinct elements, the place of each element among those, and their counts.
+void unique_in_order(Op& op) {
+  const Dim count = op.data_size(op.dim(0, 0));
+  op.out(1).type = op.out(2).type = ElementType::int64;
+  op.set(0, {count});
+  op.set(1, op.shape(0));
+  op.set(2, {count});
+}
+
+void unfold(Op& op) {
+  const std::int64_t axis = op.integer("dim", -1);
+  const Dim count = floor_div(op.dim(0, axis) - op.size("size"), op.integer("step", 1)) + 1;
+  op.set(0, with_new_axis(op, with_size(op, op.shape(0), axis, count), -1, op.size("size")));
+}
+
 void top_k(Op& op) {
   Dim count = op.has(1) ? op.scalar(1) : op.size("k");
   const std::int64_t axis = op.integer("axis", -1);
@@ -234,6 +249,9 @@ std::span<const Rule> indexing_rules() {
       {"NonZero", non_zero},
       {"Compress", compress},
       {"Unique", unique},
+      {"Unique", unique_in_order, 1, microsoft},
+      {"UnfoldTensor", unfold, 1, microsoft},
+      {"TorchEmbedding", [](Op& op) { gather_shape(op, 0); }, 1, microsoft},
       {"TopK", top_k},
       {"NonMaxSuppression",
        [](Op& op) {

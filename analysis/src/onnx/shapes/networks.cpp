@@ -55,7 +55,8 @@ void gradient(Op& op) {
 void recurrent(Op& op) {
   if (op.shape(0).is_known() && op.shape(0).size() != 3) return op.fail("needs an input of three axes, not {}");
   const Dim directions = op.text("direction") == "bidirectional" ? 2 : 1;
-  const Dim hidden = op.size("hidden_size").is_known() ? op.size("hidden_size") : op.dim(2, 2);
+  const std::int64_t hidden_axis = op.name() == "DynamicQuantizeLSTM" ? 1 : 2;  // Its weights are transposed.
+  const Dim hidden = op.size("hidden_size").is_known() ? op.size("hidden_size") : op.dim(2, hidden_axis);
   if (op.flag("layout")) {
     op.set(0, {op.dim(0, 0), op.dim(0, 1), directions, hidden});
     op.set(1, {op.dim(0, 0), directions, hidden});

@@ -53,6 +53,13 @@ void reduce_elements(Op& op) {
 
 void arg_reduce(Op& op) { reduce_axes(op, op.intern(Dims{op.integer("axis", 0)})); }
 
+void sum_integers(Op& op) {
+  op.out().type = op.type(0) == ElementType::uint8  ? ElementType::uint32
+                  : op.type(0) == ElementType::int8 ? ElementType::int32
+                                                    : ElementType::undefined;
+  reduce_axes(op, op.list("axes"));
+}
+
 void determinant(Op& op) {
   if (op.shape(0).size() >= 2) op.set(0, op.shape(0).first(op.shape(0).size() - 2));
 }
@@ -145,6 +152,7 @@ std::span<const Rule> reduction_rules() {
   static constexpr auto rules = std::to_array<Rule>({
       {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMean ReduceSumSquare", reduce},
       {"QLinearReduceMean", [](Op& op) { reduce_axes(op, op.list("axes")); }, 1, microsoft},
+      {"ReduceSumInteger", sum_integers, 1, microsoft},
       {"ReduceSum", reduce_elements<DimKind::sum>},
       {"ReduceProd", reduce_elements<DimKind::product>},
       {"ReduceMin", reduce_elements<DimKind::min>},

@@ -11,10 +11,7 @@ namespace standard = analysis::onnx;
 
 const Rule* find_rule(const schema::Operator& op, std::int64_t opset) {
   const Rule* found = nullptr;
-  for (const std::span<const Rule> family :
-       {elementwise_rules(), generator_rules(), layout_rules(), indexing_rules(), reduction_rules(), window_rules(),
-        network_rules(), resize_rules(), signal_rules(), control_rules(), sequence_rules(), classical_rules(),
-        attention_rules(), runtime_rules()}) {
+  for (const std::span<const Rule> family : rule_families()) {
     for (const Rule& rule : family) {
       const bool is_later = rule.since <= opset && (found == nullptr || rule.since > found->since);
       if (is_later && rule.domain == op.domain && wire::lists_word(rule.operators, op.name)) found = &rule;
@@ -33,6 +30,12 @@ Semantics::TypeSource type_source(const standard::Signature& signature, std::siz
 }
 
 }  // namespace
+
+std::array<std::span<const Rule>, 15> rule_families() {
+  return {elementwise_rules(), generator_rules(), layout_rules(),    indexing_rules(), reduction_rules(),
+          window_rules(),      network_rules(),   resize_rules(),    signal_rules(),   control_rules(),
+          sequence_rules(),    classical_rules(), attention_rules(), runtime_rules(),  runtime_product_rules()};
+}
 
 Semantics semantics_of(const schema::Operator& op, std::int64_t opset) {
   const Rule* const rule = find_rule(op, opset);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
 #include "../../shapes/op.hpp"
 
 // ONNX's shape rules. Each file holds the part of the table for one family of operators.
+// An operator with a rule also needs its name in ../operator_roles.cpp.
 namespace onnxlens::analysis::shapes::onnx {
 
 struct Rule {
@@ -32,6 +34,10 @@ std::span<const Rule> sequence_rules();
 std::span<const Rule> classical_rules();
 std::span<const Rule> attention_rules();
 std::span<const Rule> runtime_rules();
+std::span<const Rule> runtime_product_rules();
+
+/// The tables of all the families above.
+std::array<std::span<const Rule>, 15> rule_families();
 
 /// Without `infer` if there is no rule.
 Semantics semantics_of(const schema::Operator& op, std::int64_t opset);

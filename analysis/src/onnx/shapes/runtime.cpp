@@ -1,5 +1,4 @@
-// The fused and quantized operators of com.microsoft, apart from attention.
-#include <algorithm>
+// The fused and quantized operators of com.microsoft, apart from attention and matrix products.
 #include <array>
 
 #include "rules.hpp"
@@ -46,49 +45,6 @@ void embed_norm(Op& op) {
   op.set(2, op.out(0).shape);
 }
 
-void packed_product(Op& op) {
-  if (!op.flag("transB", true)) {
-    op.agree(op.dim(0, -1), op.size("N"), "the last size of {} is not N");
-    return op.set(0, with_size(op, op.shape(0), -1, op.size("K")));
-  }
-  op.agree(op.dim(0, -1), op.size("K"), "the last size of {} is not K");
-  op.set(0, with_size(op, op.shape(0), -1, op.size("N")));
-}
-
-void plain_product(Op& op) { matrix_product(op, op.shape(0), op.shape(1)); }
-
-void fused_product(Op& op) {
-  const auto arranged = [&](std::size_t at, std::string_view transposed, std::string_view batch_transposed) {
-    Dims dims{op.shape(at)};
-    if (dims.size() < 2) return op.shape(at);
-    if (op.flag(batch_transposed)) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
-    if (op.flag(transposed)) std::swap(dims[dims.size() - 2], dims.back());
-    return op.intern(dims);
-  };
-  matrix_product(op, arranged(0, "transA", "transBatchA"), arranged(1, "transB", "transBatchB"));
-}
-
-void scaled_integer_product(Op& op) {
-  op.out().type = op.type(2);
-  plain_product(op);
-}
-
-void quantized_general_product(Op& op) {
-  op.out().type = op.has(8) ? op.type(8) : ElementType::float32;
-  general_product(op, 3);
-}
-
-void float8_product(Op& op) {
-  op.out().type = op.element_type("dtype", ElementType::float32);
-  general_product(op, 1);
-}
-
-void wide_integer_product(Op& op) {
-  const bool is_unsigned = op.type(0) == ElementType::uint16 && op.type(1) == ElementType::uint16;
-  op.out().type = is_unsigned ? ElementType::uint32 : ElementType::int32;
-  plain_product(op);
-}
-
 void quantized_concat(Op& op) {
   op.out().type = op.type(1);
   concatenate(op, 2, 3);
@@ -112,6 +68,54 @@ void bias_dropout(Op& op) {
   op.out(1).type = ElementType::boolean;
 }
 
+void bitmask_dropout(Op& op) {
+  op.set(0, op.shape(0));
+  op.out(1).type = ElementType::uint32;
+}
+
+/// Every output is like the second input.
+void like_second(Op& op) {
+  for (std::size_t at = 0; at < op.output_count(); ++at) {
+    op.out(at).type = op.type(1);
+    op.set(at, op.shape(1));
+  }
+}
+
+void rotate_query_and_key(Op& op) {
+  like_second(op);
+  op.set(1, op.shape(3));
+}
+
+void multiply_integers(Op& op) {
+  op.out().type = ElementType::int32;
+  op.set(0, broadcast_shapes(op, op.shape(0), op.shape(2), 0, 2));
+}
+
+void change_order(Op& op) {
+  op.out().type = op.name() == "QuantizeWithOrder" ? ElementType::int8 : op.element_type("to");
+  same_shape(op);
+}
+
+/// Gives the bytes, and the input's shape and strides.
+void to_block_floats(Op& op) {
+  op.out(0).type = ElementType::uint8;
+  op.set_unknown_sizes(0, 1);
+  for (const std::size_t at : {1, 2}) {
+    op.out(at).type = ElementType::int64;
+    op.set(at, {op.shape(0).is_known() ? std::ssize(op.shape(0)) : Dim{}});
+  }
+}
+
+void from_block_floats(Op& op) {
+  op.out().type = op.element_type("dtype", ElementType::float32);
+  op.set(0, op.operand(1));
+}
+
+void all_finite(Op& op) {
+  op.out().type = ElementType::boolean;
+  op.set_unknown_sizes(0, 0);
+}
+
 void murmur_hash(Op& op) {
   op.out().type = op.flag("positive", true) ? ElementType::uint32 : ElementType::int32;
   same_shape(op);
@@ -121,27 +125,25 @@ void murmur_hash(Op& op) {
 
 std::span<const Rule> runtime_rules() {
   static constexpr auto rules = std::to_array<Rule>({
-      {"BiasAdd BiasGelu BiasSoftmax FastGelu Gelu GroupNorm Inverse MoE QLinearLeakyRelu QLinearSigmoid "
-       "QLinearSoftmax QMoE QuickGelu RotaryEmbedding SkipGroupNorm Trilu",
+      {"BiasAdd BiasGelu BiasSoftmax EngramGate FastGelu GatedAdd GatedRMSNorm Gelu GroupNorm Inverse "
+       "LinearAttentionGate MoE MRotaryEmbedding QLinearLeakyRelu QLinearSigmoid QLinearSoftmax QMoE QOrderedGelu "
+       "QOrderedLayerNormalization QuickGelu RotaryEmbedding SampleOp SkipGroupNorm Trilu",
        same_shape, 1, microsoft},
       {"BiasDropout", bias_dropout, 1, microsoft},
+      {"BitmaskDropout BitmaskBiasDropout", bitmask_dropout, 1, microsoft},
+      {"NGramRepeatBlock", like_second, 1, microsoft},
+      {"GemmaRotaryEmbedding", rotate_query_and_key, 1, microsoft},
+      {"ComplexMul ComplexMulConj", [](Op& op) { op.set(0, broadcast_shapes(op, op.shape(0), op.shape(1))); }, 1,
+       microsoft},
+      {"MulInteger", multiply_integers, 1, microsoft},
+      {"QuantizeWithOrder DequantizeWithOrder", change_order, 1, microsoft},
+      {"QuantizeBFP", to_block_floats, 1, microsoft},
+      {"DequantizeBFP", from_block_floats, 1, microsoft},
+      {"IsAllFinite", all_finite, 1, microsoft},
       {"BiasSplitGelu", [](Op& op) { op.set(0, with_size(op, op.shape(0), -1, floor_div(op.dim(0, -1), 2))); }, 1,
        microsoft},
       {"SkipLayerNormalization SkipSimplifiedLayerNormalization", skip_norm, 1, microsoft},
       {"EmbedLayerNormalization QEmbedLayerNormalization", embed_norm, 1, microsoft},
-      {"MatMulNBits MatMulBnb4", packed_product, 1, microsoft},
-      {"DynamicQuantizeMatMul GemmFastGelu", plain_product, 1, microsoft},
-      {"FusedMatMul FusedMatMulActivation TransposeMatMul", fused_product, 1, microsoft},
-      {"MatMulIntegerToFloat", scaled_integer_product, 1, microsoft},
-      {"FusedGemm", [](Op& op) { general_product(op, 1); }, 1, microsoft},
-      {"GemmFloat8", float8_product, 1, microsoft},
-      {"MatMulInteger16", wide_integer_product, 1, microsoft},
-      {"QGemm", quantized_general_product, 1, microsoft},
-      {"CDist",
-       [](Op& op) {
-         op.set(0, {op.dim(0, 0), op.dim(1, 0)});
-       },
-       1, microsoft},
       {"FusedConv", [](Op& op) { convolution(op, 1); }, 1, microsoft},
       {"NhwcConv NhwcFusedConv", channels_last_convolution, 1, microsoft},
       {"QLinearConv", quantized_convolution, 1, microsoft},

@@ -37,6 +37,22 @@ void short_time_fourier(Op& op) {
   op.set(0, {op.dim(0, 0), frames, op.flag("onesided", true) ? one_side(length) : length, 2});
 }
 
+/// The specification gives the shape for a signal of one axis only, as it does for the inverse.
+void real_fourier(Op& op) {
+  if (op.integer("signal_ndim", 1) == 1)
+    op.set(0, with_new_axis(op, with_size(op, op.shape(0), -1, one_side(op.dim(0, -1))), -1, 2));
+}
+
+void inverse_real_fourier(Op& op) {
+  if (op.integer("signal_ndim", 1) == 1)
+    op.set(0, with_size(op, without_axis(op, op.shape(0), -1), -1, (op.dim(0, -2) - 1) * 2));
+}
+
+void warp_time(Op& op) {
+  op.out().type = ElementType::int32;
+  op.set(0, {2, op.data_size()});
+}
+
 void normalize_strings(Op& op) {
   op.set(0, op.count("stopwords") == 0 ? op.shape(0) : with_size(op, op.shape(0), -1, op.data_size()));
 }
@@ -55,6 +71,26 @@ void count_ngrams(Op& op) {
   op.set(0, with_size(op, op.shape(0), -1, last + 1));
 }
 
+/// Gives a hash for each token, order and head, and what the next call needs of the last tokens.
+void hash_ngrams(Op& op) {
+  const Dim history = op.size("max_ngram_size") - 1;
+  const Dim batch = op.name() == "VarlenNGramHashMapping" ? op.dim(3, 0) - 1 : op.dim(0, 0);
+  op.set(0, with_new_axis(op, op.shape(0), -1, history * op.size("n_head_per_ngram")));
+  op.set(1, {batch, history});
+  op.out(2).type = ElementType::int32;
+  op.set(2, {batch, history});
+}
+
+void embed_words(Op& op) {
+  op.out().type = op.type(1);
+  op.set(0, {op.dim(0, 0), op.dim(1, 0)});
+}
+
+void merge_tokens(Op& op) {
+  op.set(0, {op.data_size()});
+  op.set(1, op.shape(2));
+}
+
 }  // namespace
 
 std::span<const Rule> signal_rules() {
@@ -63,10 +99,16 @@ std::span<const Rule> signal_rules() {
       {"MelWeightMatrix", mel_weights},
       {"DFT", fourier},
       {"STFT", short_time_fourier},
+      {"Rfft", real_fourier, 1, microsoft},
+      {"Irfft", inverse_real_fourier, 1, microsoft},
+      {"DynamicTimeWarping", warp_time, 1, microsoft},
       {"StringNormalizer", normalize_strings},
       {"StringSplit", split_strings},
       {"Tokenizer", split_strings, 1, microsoft},
       {"TfIdfVectorizer", count_ngrams},
+      {"NGramHashMapping VarlenNGramHashMapping", hash_ngrams, 1, microsoft},
+      {"WordConvEmbedding", embed_words, 1, microsoft},
+      {"BifurcationDetector", merge_tokens, 1, microsoft},
   });
   return rules;
 }

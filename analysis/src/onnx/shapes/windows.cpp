@@ -10,11 +10,12 @@ namespace {
 /// The attributes that place a sliding window, for each spatial axis.
 class Window {
  public:
-  Window(const Op& op, DimList kernel)
+  Window(const Op& op, DimList kernel) : Window(op, kernel, op.list("pads")) {}
+  Window(const Op& op, DimList kernel, DimList pads)
       : kernel_(kernel),
         strides_(op.list("strides")),
         dilations_(op.list("dilations")),
-        pads_(op.list("pads")),
+        pads_(pads),
         auto_pad_(op.text("auto_pad", "NOTSET")) {}
 
   [[nodiscard]] bool keeps_size() const { return auto_pad_.starts_with("SAME"); }
@@ -85,9 +86,9 @@ Dim not_empty(Op& op, Dim size) {
   return op.engine().algebra().current(size);
 }
 
-void transposed_convolution(Op& op) {
+void transposed_convolution(Op& op, DimList pads) {
   const DimList kernel = kernel_of(op, 1);
-  const Window window{op, kernel};
+  const Window window{op, kernel, pads};
   const DimList wanted = op.list("output_shape");
   const DimList extra = op.list("output_padding");
   op.agree(op.dim(0, 1), op.dim(1, 0), "the channels of {} do not fit the weight {}");
@@ -98,6 +99,11 @@ void transposed_convolution(Op& op) {
     // Runtimes differ where keeping the size would take negative padding.
     return at_most(size * window.stride(axis), full) ? size * window.stride(axis) : Dim{};
   });
+}
+
+void transposed_convolution_with_pads(Op& op) {
+  const DimList pads = op.has(2) ? op.operand(2) : DimList{};
+  if (pads.is_known() || !op.has(2)) transposed_convolution(op, pads);
 }
 
 void max_unpool(Op& op) {
@@ -134,6 +140,13 @@ void causal_convolution(Op& op) {
     op.set(1, {op.dim(0, 0), op.dim(0, 1), kept});
   }
   if (op.flag("state_window")) op.set(1, with_new_axis(op, op.out(1).shape, 0, op.size("state_window")));
+}
+
+/// The sequences lie one after the other along the first axis.
+void packed_causal_convolution(Op& op) {
+  op.set(0, op.shape(0));
+  op.set(1, op.shape(4));
+  op.set(2, {op.dim(4, 0), op.integer("state_update_capacity", 0), op.dim(0, 1)});
 }
 
 }  // namespace
@@ -175,10 +188,13 @@ std::span<const Rule> window_rules() {
   static constexpr auto rules = std::to_array<Rule>({
       {"Conv ConvInteger DeformConv", [](Op& op) { convolution(op, 1); }},
       {"QLinearConv", [](Op& op) { convolution(op, 3); }},
-      {"ConvTranspose", transposed_convolution},
+      {"ConvTranspose", [](Op& op) { transposed_convolution(op, op.list("pads")); }},
+      {"ConvTransposeWithDynamicPads", transposed_convolution_with_pads, 1, microsoft},
       {"CausalConvWithState", causal_convolution},
       {"CausalConvWithState", causal_convolution, 1, microsoft},
+      {"VarlenCausalConvWithState", packed_causal_convolution, 1, microsoft},
       {"AveragePool LpPool MaxPool", pool},
+      {"MaxpoolWithMask", pool, 1, microsoft},
       {"GlobalAveragePool GlobalLpPool GlobalMaxPool", global_pool},
       {"MaxUnpool", max_unpool},
       {"Col2Im", column_to_image},
