@@ -2,6 +2,8 @@
 #include <onnxlens/export/node_report.hpp>
 #include <onnxlens/export/shape_text.hpp>
 
+#include "fact_texts.hpp"
+
 namespace onnxlens::exporter {
 namespace {
 
@@ -65,7 +67,7 @@ class NodeJson {
   void facts(std::string_view key, analysis::ShapeScope scope, std::span<const ValueId> values) {
     json_.key(key).array([&] {
       for (const ValueId id : values)
-        exists(id) ? json_.object([&] { write_fact_fields(json_, scope[id]); }) : json_.null();
+        exists(id) ? json_.encoded(fact_texts_.of(scope[id], fact_json)) : json_.null();
     });
   }
 
@@ -166,6 +168,7 @@ class NodeJson {
   const schema::Model& model_;
   JsonWriter& json_;
   IdVector<GraphId, analysis::ShapeScope> scopes_;
+  FactTexts fact_texts_;
 };
 
 }  // namespace

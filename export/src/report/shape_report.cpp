@@ -21,17 +21,6 @@ bool is_fully_known(const Fact& fact) {
          std::ranges::all_of(fact.shape, &analysis::Dim::is_known);
 }
 
-std::string fact_json(const Fact& fact) {
-  Output output;
-  {
-    JsonWriter json{output};
-    json.object([&] { write_fact_fields(json, fact); });
-  }
-  std::string text = output.take();
-  text.erase(text.rfind('}') + 1);
-  return text;
-}
-
 std::string contradiction_text(const schema::Model& model, const analysis::Contradiction& found) {
   if (exists(found.value)) return concat(model.wiring().value(found.value).name, ' ', found.message);
   return concat("node ", node_place(model, found.node), " (", model.op(found.node).full_name(), "): ", found.message);

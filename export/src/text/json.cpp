@@ -5,10 +5,18 @@
 #include <onnxlens/export/json.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "ascii.hpp"
+
 namespace onnxlens::exporter {
 
 struct JsonWriter::State {
   explicit State(Output& to) : output(to), writer(buffer) {}
+
+  /// Begins a value that the caller fills in: the writer itself copies one byte at a time.
+  char* room_for(std::size_t size, rapidjson::Type type) {
+    writer.RawValue("", 0, type);
+    return buffer.Push(size);
+  }
 
   /// Writes digits that are JSON already. They keep a point, so that a reader sees a float.
   template <class Float>
@@ -57,16 +65,18 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 void JsonWriter::value(std::string_view text) {
-  const auto write = [&](std::string_view valid) {
-    state_->writer.String(valid.empty() ? "" : valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
-  };
-  unsigned char all_bits = 0;
-  for (const char c : text) all_bits |= static_cast<unsigned char>(c);
-  all_bits < 0x80 ? write(text) : write(valid_utf8(text));
+  if (is_plain_ascii<'"', '\\'>(text)) {
+    char* const quoted = state_->room_for(text.size() + 2, rapidjson::kStringType);
+    quoted[0] = quoted[text.size() + 1] = '"';
+    text.copy(quoted + 1, text.size());
+    return;
+  }
+  const std::string valid = valid_utf8(text);
+  state_->writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
 }
 
 void JsonWriter::encoded(std::string_view json) {
-  state_->writer.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+  json.copy(state_->room_for(json.size(), rapidjson::kObjectType), json.size());
   drain();
 }
 

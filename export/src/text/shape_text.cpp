@@ -21,4 +21,13 @@ void write_fact_fields(JsonWriter& json, const analysis::Fact& fact) {
     json.field("type", type_text(fact));
 }
 
+std::string fact_json(const analysis::Fact& fact) {
+  Output output;
+  JsonWriter json{output};
+  json.object([&] { write_fact_fields(json, fact); });
+  std::string line = output.take();
+  line.pop_back();
+  return line;
+}
+
 }  // namespace onnxlens::exporter

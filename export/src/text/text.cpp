@@ -7,6 +7,9 @@
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/wire/concat.hpp>
 #include <span>
+#include <utility>
+
+#include "ascii.hpp"
 
 namespace onnxlens::exporter {
 namespace {
@@ -15,8 +18,8 @@ namespace {
 template <class Use>
 void for_each_character(std::string_view bytes, Use use) {
   while (!bytes.empty()) {
-    utf8proc_int32_t character = -1;
-    const auto size =
+    utf8proc_int32_t character = static_cast<unsigned char>(bytes[0]);
+    const auto size = character < 0x80 ? 1 :
         utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()), std::ssize(bytes), &character);
     const std::string_view encoded = bytes.substr(0, size > 0 ? static_cast<std::size_t>(size) : 1);
     use(size > 0 ? character : -1, encoded);
@@ -24,19 +27,20 @@ void for_each_character(std::string_view bytes, Use use) {
   }
 }
 
-bool is_plain_ascii(std::string_view bytes) {
-  return std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; });
-}
+bool is_plain(utf8proc_int32_t character) { return character >= ' ' && character <= '~'; }
 
 template <class Keeps>
 std::string escape_unless(std::string_view bytes, Keeps keeps) {
   if (is_plain_ascii(bytes)) return std::string{bytes};
   std::string text;
+  const char* kept = bytes.data();
   for_each_character(bytes, [&](utf8proc_int32_t character, std::string_view encoded) {
-    if (character >= 0 && keeps(character)) return append(text, encoded);
+    if (is_plain(character) || (character >= 0 && keeps(character))) return;
+    text.append(std::exchange(kept, encoded.data() + encoded.size()), encoded.data());
     constexpr std::string_view digits = "0123456789abcdef";
     for (const unsigned char byte : encoded) append(text, "\\x", digits[byte >> 4], digits[byte & 15]);
   });
+  text.append(kept, bytes.data() + bytes.size());
   return text;
 }
 
@@ -51,7 +55,7 @@ bool is_printable(utf8proc_int32_t character) {
 }
 
 std::size_t columns_of(utf8proc_int32_t character) {
-  return character < 0 ? 1 : static_cast<std::size_t>(utf8proc_charwidth(character));
+  return character < 0 || is_plain(character) ? 1 : static_cast<std::size_t>(utf8proc_charwidth(character));
 }
 
 std::string rounded_text(double number, std::chars_format format, int precision) {
@@ -89,6 +93,7 @@ std::size_t display_width(std::string_view text) {
 }
 
 std::string shortened(std::string_view bytes, std::size_t width) {
+  if (bytes.size() <= width && is_plain_ascii(bytes)) return std::string{bytes};
   // Combining marks take no columns, so the bytes are bounded too.
   const std::size_t most = 8 * width;
   std::string text = bytes.size() > most ? concat(printable(bytes.substr(0, most / 2)), "…",

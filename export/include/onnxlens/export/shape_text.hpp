@@ -12,5 +12,7 @@ void write_dim(JsonWriter& json, analysis::Dim dim);
 void write_shape(JsonWriter& json, analysis::DimList shape);
 /// The members "dtype" and "shape" of the open object, and "type" for what is not a dense tensor.
 void write_fact_fields(JsonWriter& json, const analysis::Fact& fact);
+/// An object of just those, for `JsonWriter::encoded`.
+std::string fact_json(const analysis::Fact& fact);
 
 }  // namespace onnxlens::exporter

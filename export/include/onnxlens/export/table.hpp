@@ -29,8 +29,16 @@ class Table {
   void write_markdown(Output& output) const;
 
  private:
+  struct Cell {
+    std::size_t end;  // In `text_`.
+    std::size_t width;
+  };
+
+  [[nodiscard]] std::string_view text_at(std::size_t cell) const;
+
   std::vector<Column> columns_;
-  std::vector<std::string> cells_;  // Row by row, printable.
+  std::string text_;  // Of all cells, printable.
+  std::vector<Cell> cells_;  // Row by row.
   std::vector<Style> styles_;
 };
 
