@@ -112,7 +112,8 @@ class Cell:
 
 
 def cell(case: Case, task: Task, interface: str) -> Cell:
-    least = "read" if task.floor == "start" and case.input.is_piped else task.floor
+    is_fetched = case.input.is_piped or case.is_cold
+    least = "read" if task.floor == "start" and is_fetched else task.floor
     floor = job(case, least, (FLOOR,), interface != "command")
     mine = ours(case, task, interface)
     return Cell(mine.ms, mine.peak_mb, peer_ms(case, task, interface) / mine.ms, mine.ms / floor.ms)
