@@ -27,8 +27,8 @@ Family family_of(Role role) {
 
 std::string_view to_string(Family family) {
   static constexpr std::array<std::string_view, 14> names{
-      "Other",      "Convolution", "Linear",    "Attention",     "Recurrent",    "Normalisation",     "Activation",
-      "Arithmetic", "Pooling",     "Embedding", "Data movement", "Quantization", "Constant or shape", "Control flow"};
+      "Other",      "Convolution",  "Linear",    "Attention",     "Recurrent",    "Normalisation",     "Activation",
+      "Arithmetic", "Pool, resize", "Embedding", "Data movement", "Quantization", "Constant or shape", "Control flow"};
   return names[static_cast<std::size_t>(family)];
 }
 

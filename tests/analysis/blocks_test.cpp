@@ -166,6 +166,71 @@ TEST_CASE("the branches on the levels of a pyramid are heads") {
   CHECK(Found{net, x}.count(Idiom::head) == 3);
 }
 
+TEST_CASE("experts that gather their own tokens stand between the picking and the sum") {
+  Net net;
+  const std::string x = net.op("Relu", {net.input("x", {6, 8})});
+  const auto integer = [&](const edit::Integers& dims, std::int64_t value) {
+    return net.constant(edit::int64_tensor(dims, {value}));
+  };
+  net.graph.node("TopK", {net.op("Softmax", {net.linear(x, 8, 4)}), integer({1}, 1)}, {"best", "chosen"});
+  std::string sum = x;
+  for (std::int64_t expert = 0; expert < 4; ++expert) {
+    const std::string rows =
+        net.op("Gather", {net.op("NonZero", {net.op("Equal", {"chosen", integer({}, expert)})}), integer({}, 0)});
+    const std::string result = net.linear(net.op("Relu", {net.linear(net.op("Gather", {x, rows}), 8, 32)}), 32, 8);
+    sum = net.op("ScatterND", {sum, rows, net.op("Mul", {result, net.op("Gather", {"best", rows})})});
+  }
+  const Found found{net, sum};
+  for (const Idiom idiom : {Idiom::router, Idiom::dispatch, Idiom::combine}) CHECK(found.count(idiom) == 1);
+  CHECK(found.repeats() == Counts{4});
+}
+
+TEST_CASE("a feature pyramid is one block, and the stages that it reads keep their residual blocks") {
+  Net net;
+  const auto pointwise = [&](const std::string& x, std::int64_t from, std::int64_t to) {
+    return net.op("Conv", {x, net.weight({to, from, 1, 1})});
+  };
+  std::string x = net.input("x", {1, 4, 8, 8});
+  edit::Names levels;
+  for (std::int64_t width = 5; width < 10; ++width) {
+    const std::string inner = net.op("Relu", {net.conv(x, width - 1, width)});
+    levels.push_back(x = net.op("Add", {net.conv(inner, width, width), pointwise(x, width - 1, width)}));
+  }
+  x = pointwise(x, 9, 2);
+  for (std::int64_t width = 8; width >= 5; --width) {
+    const std::string resized = net.op("Resize", {x, "", net.constant(edit::float_tensor({4}, {1, 1, 1, 1}))});
+    x = net.op("Add", {resized, pointwise(levels[static_cast<std::size_t>(width - 5)], width, 2)});
+  }
+  const Found found{net, net.conv(x, 2, 1)};
+  CHECK(found.count(Idiom::residual) == 5);
+  CHECK(found.count(Idiom::feature_pyramid) == 1);
+}
+
+TEST_CASE("residual blocks nested three deep are all copies") {
+  Net net;
+  const std::string first = net.conv(net.input("x", {1, 3, 8, 8}), 3, 4);
+  std::string x = first;
+  for (int outer = 0; outer < 2; ++outer) {
+    std::string inner = x;
+    for (int at = 0; at < 3; ++at) inner = net.op("Add", {net.conv(net.conv(inner, 4, 2), 2, 4), inner});
+    x = net.op("Add", {net.conv(net.conv(inner, 4, 6), 6, 4), x});
+  }
+  CHECK(Found{net, net.op("Add", {net.conv(net.conv(x, 4, 5), 5, 4), first})}.repeats() == Counts{2, 3, 3});
+}
+
+TEST_CASE("an MLP takes in all its layers, and padding goes with the layer after it") {
+  Net net;
+  std::string x = net.input("x", {1, 3});
+  for (std::int64_t width = 3; width < 7; ++width) x = net.op("Relu", {net.linear(x, width, width + 1)});
+  CHECK(Found{net, x}.count(Idiom::mlp) == 1);
+
+  Net padded;
+  x = padded.conv(padded.input("x", {1, 3, 8, 8}), 3, 4);
+  x = padded.op("Pad", {x, padded.constant(edit::int64_tensor({8}, {0, 0, 1, 1, 0, 0, 1, 1}))});
+  const Found found{padded, padded.conv(x, 4, 5)};
+  CHECK(found.blocks.nodes(found.blocks[found.blocks.root()].children.back()) == std::vector{NodeId{1}, NodeId{2}});
+}
+
 TEST_CASE("a Conformer layer, and a transformer layer with its halves side by side") {
   for (const bool is_conformer : {true, false}) {
     Net net;

@@ -40,5 +40,27 @@ def test_an_encoder_and_a_decoder_stand_side_by_side(onnxlens, shared):
     assert frames["decoder"]["y"] < frames["encoder"]["y"] + frames["encoder"]["height"]
 
 
+def test_a_mobile_detector_without_names_has_its_bottlenecks_and_pyramid(onnxlens, shared):
+    labels = {box["label"] for box in drawn(onnxlens, shared / "real" / "onnx" / "paddle_ppocr_det.onnx")["boxes"]}
+    assert {"Inverted bottleneck", "Feature pyramid"} <= labels
+
+
+def test_a_result_leaves_its_branch_without_crossing_the_other(onnxlens, shared):
+    picture = drawn(onnxlens, shared / "real" / "onnx" / "pytorch29_silero_vad_op18.onnx")
+    boxes = {box["id"]: box for box in picture["boxes"]}
+    for edge in picture["edges"]:
+        if boxes[edge["to"]]["kind"] == "output":
+            branch = boxes[boxes[edge["from"]]["parent"]]
+            beside = [x for x, y in edge["points"] if y < branch["y"] + branch["height"]]
+            assert all(branch["x"] < x < branch["x"] + branch["width"] for x in beside)
+
+
+def test_a_layer_whose_module_an_optimiser_dropped_goes_by_its_weight(onnxlens, shared):
+    boxes = drawn(onnxlens, shared / "models" / "resnet50_dynamo.onnx", "--focus", "layer2.0", "--detail", "ops")[
+        "boxes"
+    ]
+    assert sum(box["label"] == "Conv" for box in boxes) == 4
+
+
 def test_dense_connections_fit_the_width_of_a_page(onnxlens, shared):
     assert drawn(onnxlens, shared / "models" / "densenet121_ts.onnx", "--detail", "ops")["width"] <= 1100

@@ -9,7 +9,7 @@
 namespace onnxlens::analysis {
 namespace {
 
-using blocks::idiom_name;
+std::string_view idiom_name(Idiom idiom) { return blocks::idiom_row(idiom).name; }
 
 /// The names that papers use, where an operator has just one.
 std::string_view operator_label(const Blocks& blocks, const Block& block) {
@@ -21,6 +21,7 @@ std::string_view operator_label(const Blocks& blocks, const Block& block) {
     case Role::batch_norm: return "BatchNorm";
     case Role::layer_norm: return "LayerNorm";
     case Role::rms_norm: return "RMSNorm";
+    case Role::group_norm: return name.starts_with("Instance") ? "InstanceNorm" : "GroupNorm";
     case Role::relu: return "ReLU";
     case Role::gelu: return "GELU";
     default: return name;
@@ -59,9 +60,7 @@ double importance(const Block& block) {
 
 void tally_contents(const Blocks& blocks, BlockId id, std::vector<Tally>& tallies) {
   const Block& block = blocks[id];
-  const bool is_named = !idiom_name(block.idiom).empty() && block.idiom != Idiom::residual &&
-                        block.idiom != Idiom::stem && block.idiom < Idiom::pre_processing;
-  if (!is_named && !block.children.empty()) {
+  if (!blocks::idiom_row(block.idiom).is_listed && !block.children.empty()) {
     const bool is_convolution = block.kind == BlockKind::fused && family_of(block.role) == Family::convolution;
     for (const BlockId child : block.children) {
       if (is_convolution && family_of(blocks[child].role) == Family::arithmetic) continue;  // Its bias.
@@ -86,11 +85,8 @@ std::size_t member_count(const Blocks& blocks, const Block& run) {
 
 /// "layers" for layers.0 to layers.31, and "Mixed_6c…Mixed_6d" where no index tells them apart.
 std::string series_label(std::string_view first, std::string_view last) {
-  const auto stem = [](std::string_view part) {
-    part = part.substr(0, part.find_last_not_of("0123456789") + 1);
-    return part.substr(0, part.find_last_not_of("._") + 1);
-  };
-  return stem(first) == stem(last) ? std::string{stem(first)} : concat(first, "…", last);
+  const std::string_view stem = blocks::without_index(first);
+  return stem == blocks::without_index(last) ? std::string{stem} : concat(first, "…", last);
 }
 
 bool has_index(std::string_view part) { return part.find_first_of("0123456789") != std::string_view::npos; }

@@ -8,43 +8,53 @@
 // To teach onnxlens an idiom, add it to `Idiom`, and give it a name and a formula or sequence here.
 namespace onnxlens::analysis::blocks {
 
-/// A block without a name is named by its module or its operators.
-constexpr std::string_view idiom_name(Idiom idiom) {
+struct IdiomRow {
+  std::string_view name;  ///< A block without one is named by its module or its operators.
+  bool is_listed = true;  ///< A summary of the block around it says this name, and not what is inside.
+};
+
+constexpr IdiomRow idiom_row(Idiom idiom) {
   switch (idiom) {
-    case Idiom::linear: return "Linear";
-    case Idiom::embedding: return "Embedding";
-    case Idiom::layer_norm: return "LayerNorm";
-    case Idiom::rms_norm: return "RMSNorm";
-    case Idiom::group_norm: return "GroupNorm";
-    case Idiom::adaptive_norm: return "Adaptive LayerNorm";
-    case Idiom::normalize: return "Normalise";
-    case Idiom::affine: return "Scale and shift";
-    case Idiom::gelu: return "GELU";
-    case Idiom::silu: return "SiLU";
-    case Idiom::hard_swish: return "Hard swish";
-    case Idiom::mish: return "Mish";
-    case Idiom::rotary: return "Rotary embedding";
-    case Idiom::dot_product_attention: return "Dot-product attention";
-    case Idiom::gate: return "Gate";
-    case Idiom::attention: return "Attention";
-    case Idiom::mlp: return "MLP";
-    case Idiom::gated_mlp: return "Gated MLP";
-    case Idiom::mixture_of_experts: return "Mixture of experts";
-    case Idiom::squeeze_excitation: return "Squeeze-excitation";
-    case Idiom::residual: return "Residual block";
-    case Idiom::transformer_layer: return "Transformer layer";
-    case Idiom::conformer_layer: return "Conformer layer";
-    case Idiom::stem: return "Stem";
-    case Idiom::attention_mask: return "Attention mask";
-    case Idiom::rotary_table: return "Rotary table";
-    case Idiom::pre_processing: return "Pre-processing";
-    case Idiom::post_processing: return "Post-processing";
-    case Idiom::head: return "Head";
+    case Idiom::linear: return {"Linear"};
+    case Idiom::embedding: return {"Embedding"};
+    case Idiom::layer_norm: return {"LayerNorm"};
+    case Idiom::rms_norm: return {"RMSNorm"};
+    case Idiom::group_norm: return {"GroupNorm"};
+    case Idiom::adaptive_norm: return {"Adaptive LayerNorm"};
+    case Idiom::normalize: return {"Normalise"};
+    case Idiom::affine: return {"Scale and shift"};
+    case Idiom::magnitude: return {"Magnitude"};
+    case Idiom::gelu: return {"GELU"};
+    case Idiom::silu: return {"SiLU"};
+    case Idiom::hard_swish: return {"Hard swish"};
+    case Idiom::mish: return {"Mish"};
+    case Idiom::rotary: return {"Rotary embedding"};
+    case Idiom::dot_product_attention: return {"Dot-product attention"};
+    case Idiom::gate: return {"Gate"};
+    case Idiom::attention: return {"Attention"};
+    case Idiom::mlp: return {"MLP"};
+    case Idiom::gated_mlp: return {"Gated MLP"};
+    case Idiom::mixture_of_experts: return {"Mixture of experts"};
+    case Idiom::squeeze_excitation: return {"Squeeze-excitation"};
+    case Idiom::residual: return {"Residual block", false};
+    case Idiom::transformer_layer: return {"Transformer layer"};
+    case Idiom::conformer_layer: return {"Conformer layer"};
+    case Idiom::stem: return {"Stem", false};
+    case Idiom::attention_mask: return {"Attention mask"};
+    case Idiom::rotary_table: return {"Rotary table"};
+    case Idiom::pre_processing: return {"Pre-processing", false};
+    case Idiom::post_processing: return {"Post-processing", false};
+    case Idiom::head: return {"Head", false};
+    case Idiom::feature_pyramid: return {"Feature pyramid"};
+    case Idiom::inverted_bottleneck: return {"Inverted bottleneck", false};
+    case Idiom::router: return {"Router"};
+    case Idiom::dispatch: return {"Pick tokens", false};
+    case Idiom::combine: return {"Combine", false};
     case Idiom::none:
     case Idiom::branches:
     case Idiom::stage: break;
   }
-  return {};
+  return {"", false};
 }
 
 /// Operators that become one fused block. pattern.hpp explains the notation. The first match wins.
@@ -100,7 +110,8 @@ inline constexpr std::array formulas{
     Formula{Idiom::none, Role::matrix_product, "matmul(~gather(_, i), x) | matmul(x, ~gather(_, i))"},
     Formula{Idiom::none, Role::convolution, "add(conv(x, _), _) | add?(mul(conv(x, _), mul(s, _)), _)"},
     Formula{Idiom::none, Role::transposed_convolution, "add(deconv(x, _), _)"},
-    Formula{Idiom::affine, Role::other_norm, "add(mul(x, _), _)"},
+    Formula{Idiom::affine, Role::other_norm, "add(mul(x, _), _) | div(sub(x, _), _)"},
+    Formula{Idiom::magnitude, Role::arithmetic, "sqrt(add(pow(x, 2) | mul(x, x), pow(y, 2) | mul(y, y)))"},
 };
 
 /// What a block can be in a sequence.

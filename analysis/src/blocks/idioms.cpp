@@ -18,10 +18,6 @@ const std::vector<Pattern>& formula_patterns() {
   return patterns;
 }
 
-bool is_one_box(const Block& block) {
-  return block.kind == BlockKind::fused || (block.kind == BlockKind::op && block.children.empty());
-}
-
 template <class Test>
 bool has_child(const Blocks& blocks, const Block& block, Test test) {
   return std::ranges::any_of(block.children, [&](BlockId child) { return test(blocks[child]); });
@@ -82,6 +78,13 @@ std::size_t match_length(const Blocks& blocks, const Sequence& sequence, std::sp
   return length;
 }
 
+/// A plain MLP goes on for as long as activations and linear layers take turns.
+std::size_t mlp_length(const Blocks& blocks, BlockSpan chain, std::size_t length) {
+  for (Part next = Part::activation; length < chain.size() && part_of(blocks, chain[length]) == next; ++length)
+    next = next == Part::linear ? Part::activation : Part::linear;
+  return length;
+}
+
 /// Adds plumbing to the block beside it, or returns none if that would blur a block of another kind.
 BlockId tuck_into(BlockTree& tree, BlockId host, BlockList plumbing, bool at_front) {
   if (is_one_box(tree[host])) {
@@ -107,6 +110,7 @@ BlockId tuck_into(BlockTree& tree, BlockId host, BlockList plumbing, bool at_fro
 }
 
 /// A reshape or a cast is not worth a box in a figure: it joins the block before it, else the one after.
+/// Padding belongs to the layer that it is for.
 BlockList tuck_plumbing(BlockTree& tree, std::span<const BlockId> chain) {
   BlockList list;
   const auto is_plumbing = [&](BlockId id) { return tree[id].is_plumbing; };
@@ -114,9 +118,12 @@ BlockList tuck_plumbing(BlockTree& tree, std::span<const BlockId> chain) {
     const auto end = std::find_if_not(at, chain.end(), is_plumbing);
     const BlockList run(at, end);
     at = end;
+    const bool pads_next = at != chain.end() && is_one_box(tree[*at]) &&
+                           std::ranges::any_of(run, [&](BlockId id) { return tree[id].role == Role::pad; });
     if (run.empty()) {
       list.push_back(*at++);
-    } else if (const BlockId before = list.empty() ? no<BlockId> : tuck_into(tree, list.back(), run, false);
+    } else if (const BlockId before =
+                   list.empty() || pads_next ? no<BlockId> : tuck_into(tree, list.back(), run, false);
                exists(before)) {
       list.back() = before;
     } else if (const BlockId after = at == chain.end() ? no<BlockId> : tuck_into(tree, *at, run, true); exists(after)) {
@@ -129,6 +136,24 @@ BlockList tuck_plumbing(BlockTree& tree, std::span<const BlockId> chain) {
   return list;
 }
 
+BlockId group_sequence(BlockTree& tree, const Sequence& sequence, std::span<const BlockId> members);
+
+/// Groups the first sequence that matches at each place, among those that `admits` lets through.
+template <class Admits>
+BlockList group_sequences(BlockTree& tree, BlockSpan chain, Admits admits) {
+  BlockList list;
+  while (!chain.empty()) {
+    std::size_t length = 0;
+    const auto* const sequence = std::ranges::find_if(sequences, [&](const Sequence& each) {
+      return admits(each) && (length = match_length(tree.blocks(), each, chain)) > 0;
+    });
+    if (length > 0 && sequence->idiom == Idiom::mlp) length = mlp_length(tree.blocks(), chain, length);
+    list.push_back(length == 0 ? chain[0] : group_sequence(tree, *sequence, chain.first(length)));
+    chain = chain.subspan(std::max<std::size_t>(length, 1));
+  }
+  return tuck_plumbing(tree, list);
+}
+
 BlockId group_sequence(BlockTree& tree, const Sequence& sequence, std::span<const BlockId> members) {
   if (sequence.kind == BlockKind::fused)
     return members.size() == 1 ? members[0] : tree.add(sequence.kind, sequence.idiom, {members.begin(), members.end()});
@@ -136,7 +161,11 @@ BlockId group_sequence(BlockTree& tree, const Sequence& sequence, std::span<cons
   for (const BlockId member : members) {
     if (tree[member].kind == BlockKind::group && !tree[member].is_plumbing) tree.loosen(member);
   }
-  return tree.add(sequence.kind, sequence.idiom, tuck_plumbing(tree, members));
+  // With several activations, each reads better in the box of its layer.
+  const auto is_activation = [&](BlockId id) { return part_of(tree.blocks(), id) == Part::activation; };
+  const bool is_deep = std::ranges::count_if(members, is_activation) > 1;
+  const auto fuses = [&](const Sequence& inner) { return is_deep && inner.kind == BlockKind::fused; };
+  return tree.add(sequence.kind, sequence.idiom, group_sequences(tree, members, fuses));
 }
 
 /// The first or last block of a branch that is not plumbing, down to a single box.
@@ -148,12 +177,6 @@ Role end_role(const Blocks& blocks, std::span<const BlockId> list, bool last) {
     return is_whole ? block.role : end_role(blocks, block.children, last);
   }
   return Role::other;
-}
-
-std::uint32_t layers_in(const Blocks& blocks, const BlockList& branch) {
-  std::uint32_t layers = 0;
-  for (const BlockId id : branch) layers += blocks[id].layers;
-  return layers;
 }
 
 Idiom product_idiom(const Blocks& blocks, const Region& region) {
@@ -181,7 +204,8 @@ bool holds(const Blocks& blocks, const Region& region, Idiom idiom) {
                              [&](const BlockList& branch) { return std::ranges::any_of(branch, is_or_holds); });
 }
 
-/// Whether it picks the best few of a linear layer's scores, as the router of a mixture of experts does.
+}  // namespace
+
 bool routes(const Blocks& blocks, BlockId id) {
   const DataGraph& graph = blocks.network().graph();
   VertexId vertex = blocks[id].lead;
@@ -193,8 +217,6 @@ bool routes(const Blocks& blocks, BlockId id) {
   }
   return false;
 }
-
-}  // namespace
 
 std::size_t attention_layer_length(const Blocks& blocks, std::span<const BlockId> chain) {
   std::size_t length = 0;
@@ -239,15 +261,7 @@ IdVector<VertexId, BlockId> fuse_formulas(BlockTree& tree) {
 }
 
 BlockList tidy_chain(BlockTree& tree, std::span<const BlockId> chain) {
-  BlockList list;
-  while (!chain.empty()) {
-    std::size_t length = 0;
-    const auto* const sequence = std::ranges::find_if(
-        sequences, [&](const Sequence& each) { return (length = match_length(tree.blocks(), each, chain)) > 0; });
-    list.push_back(length == 0 ? chain[0] : group_sequence(tree, *sequence, chain.first(length)));
-    chain = chain.subspan(std::max<std::size_t>(length, 1));
-  }
-  return tuck_plumbing(tree, list);
+  return group_sequences(tree, chain, [](const Sequence&) { return true; });
 }
 
 Idiom region_idiom(const Blocks& blocks, const Region& region) {

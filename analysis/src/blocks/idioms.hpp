@@ -16,6 +16,9 @@ BlockList tidy_chain(BlockTree& tree, std::span<const BlockId> chain);
 /// How many blocks at the start of a chain make one layer with an attention; 0 if they do not.
 std::size_t attention_layer_length(const Blocks& blocks, std::span<const BlockId> chain);
 
+/// Whether a block picks the best few of a linear layer's scores, as the router of a mixture of experts does.
+bool routes(const Blocks& blocks, BlockId id);
+
 /// Ways from one tensor that meet again at `join`.
 struct Region {
   std::span<const BlockList> branches;  ///< Chains.

@@ -21,12 +21,6 @@ struct Structure {
 
 Structure structure_of(BlockTree& tree, const Units& units, int depth);
 
-BlockList flattened(const std::vector<BlockList>& chains) {
-  BlockList list;
-  for (const BlockList& chain : chains) list.insert(list.end(), chain.begin(), chain.end());
-  return list;
-}
-
 class RegionFinder {
  public:
   RegionFinder(BlockTree& tree, const Units& units, int depth)
@@ -132,7 +126,7 @@ class RegionFinder {
                             ? Idiom::none
                             : region_idiom(tree_.blocks(), {inner.chains, last, has_shortcut, inner.is_parallel});
     if (idiom == Idiom::residual) last = with_shortcut(inner.chains, last);
-    BlockList children = flattened(inner.chains);
+    BlockList children = joined(inner.chains);
     const bool only_moves = std::ranges::all_of(children, [&](BlockId id) { return tree_[id].is_plumbing; });
     children.push_back(last);
 
@@ -144,7 +138,8 @@ class RegionFinder {
     }
     const BlockId region = tree_.add(BlockKind::group, idiom, std::move(children));
     // A skip across a change of resolution is the outline of a U-Net or a pyramid, not a block in it.
-    const bool sprawls = tree_[region].enlarges && (has_shortcut || !inner.is_parallel);
+    const bool has_skip = has_shortcut || (idiom == Idiom::residual && tree_[region].layers > 4);
+    const bool sprawls = tree_[region].enlarges && (has_skip || !inner.is_parallel);
     const bool spans_much = idiom == Idiom::branches && has_shortcut && tree_[region].layers > 12;
     if (sprawls || spans_much || (idiom == Idiom::none && (is_tributary || !inner.is_parallel))) tree_.loosen(region);
     return region;
@@ -209,6 +204,6 @@ Structure structure_of(BlockTree& tree, const Units& units, int depth) {
 
 }  // namespace
 
-BlockList find_structure(BlockTree& tree, const Units& units) { return flattened(structure_of(tree, units, 0).chains); }
+BlockList find_structure(BlockTree& tree, const Units& units) { return joined(structure_of(tree, units, 0).chains); }
 
 }  // namespace onnxlens::analysis::blocks

@@ -1,7 +1,6 @@
 #include "repeats.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <tuple>
 #include <unordered_map>
 
@@ -19,15 +18,6 @@ struct Run {
   [[nodiscard]] std::size_t length() const { return period * count; }
   [[nodiscard]] std::size_t end() const { return start + length(); }
 };
-
-/// What the paths have in common, leaving out empty ones.
-std::string_view shared_module(std::span<const std::string_view> modules) {
-  std::optional<std::string_view> shared;
-  for (const std::string_view module : modules) {
-    if (!module.empty()) shared = shared ? common_module(*shared, module) : module;
-  }
-  return shared.value_or(std::string_view{});
-}
 
 /// Whether each half of these paths lies in a module of its own.
 bool halves_are_modules(std::span<const std::string_view> modules) {
@@ -143,9 +133,23 @@ class RunFinder {
 };
 
 std::uint32_t layers_per_copy(const Blocks& blocks, std::span<const BlockId> list, const Run& run) {
-  std::uint32_t layers = 0;
-  for (const BlockId id : list.subspan(run.start, run.period)) layers += blocks[id].layers;
-  return layers;
+  return layers_in(blocks, list.subspan(run.start, run.period));
+}
+
+/// Whether the first two copies are modules with names of their own, such as the heads for classes and for boxes.
+bool are_named_apart(BlockTree& tree, BlockSpan list, const Run& run) {
+  const std::string_view a = tree.module(list[run.start]);
+  const std::string_view b = tree.module(list[run.start + run.period]);
+  const std::size_t from = common_module(a, b).size() + 1;
+  return a.size() > from && b.size() > from &&
+         without_index(a.substr(0, part_end(a, from))) != without_index(b.substr(0, part_end(b, from)));
+}
+
+BlockId add_repeat(BlockTree& tree, BlockList copies) {
+  const bool is_parallel = tree.count_copies(std::span{copies}.first(2), 1).are_parallel;
+  const BlockId repeat = tree.add(BlockKind::repeat, Idiom::none, std::move(copies));
+  tree[repeat].is_parallel = is_parallel;
+  return repeat;
 }
 
 /// Replaces each run by what `fold` makes of its copies.
@@ -179,7 +183,7 @@ BlockList fold_runs(BlockTree& tree, std::span<const BlockId> list, std::span<co
 BlockId gather_similar(BlockTree& tree, std::span<const BlockId> members) {
   if (members.size() <= tree.most_children())
     return tree.add(BlockKind::similar, Idiom::none, {members.begin(), members.end()});
-  const std::size_t pieces = tree.most_children() / 2;
+  const std::size_t pieces = std::min(members.size() / tree.most_children() + 1, tree.most_children() / 2);
   BlockList runs;
   for (std::size_t piece = pieces; piece > 0; --piece) {
     runs.push_back(gather_similar(tree, members.first(members.size() / piece)));
@@ -202,25 +206,31 @@ BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tid
     // a few in a row that each feed something else, such as the levels of a pyramid.
     const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);
     if (copies.are_parallel && !copies.share_sources) return run.count >= 8;
-    const bool is_plain = copies.are_parallel ? layers >= 2 : layers >= 1 && !copies.is_tapped;
+    const bool is_plain =
+        copies.are_parallel ? layers >= 2 && !are_named_apart(tree, list, run) : layers >= 1 && !copies.is_tapped;
     // A norm, an activation and a convolution are several boxes, and twice that is the usual residual block.
     const bool is_preactivated = layers == 1 && tree[list[run.start]].layers == 0;
     return run.count >= (!is_plain ? 4 : is_preactivated ? 3 : 2);
   });
-  return fold_runs(tree, list, runs, tidy, [&](BlockList copies) {
-    const bool is_parallel = tree.count_copies(std::span{copies}.first(2), 1).are_parallel;
-    const BlockId repeat = tree.add(BlockKind::repeat, Idiom::none, std::move(copies));
-    tree[repeat].is_parallel = is_parallel;
-    return repeat;
-  });
+  return fold_runs(tree, list, runs, tidy, [&](BlockList copies) { return add_repeat(tree, std::move(copies)); });
+}
+
+BlockList fold_side_by_side(BlockTree& tree, BlockList list) {
+  if (list.size() < 2 || tree.count_copies(list, 1).count < list.size()) return list;
+  return {add_repeat(tree, std::move(list))};
 }
 
 BlockList fold_similar(BlockTree& tree, std::span<const BlockId> list) {
   std::vector<std::uint64_t> keys;
   keys.reserve(list.size());
   for (const BlockId id : list) keys.push_back(tree.has_repeat(id) ? to_index(id) : tree[id].likeness);
-  const std::vector<Run> runs = RunFinder{tree, list, std::move(keys)}.find(
-      [&](const Run& run) { return run.count >= (layers_per_copy(tree.blocks(), list, run) >= 2 ? 5 : 12); });
+  const std::vector<Run> runs = RunFinder{tree, list, std::move(keys)}.find([&](const Run& run) {
+    if (run.count < 5) return false;
+    const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);
+    // Tables stand side by side, where more than five do not fit a page.
+    return layers >= 2 || run.count >= 12 ||
+           (layers == 1 && run.count > 5 && tree[list[run.start]].role == Role::gather);
+  });
   // The first stands apart, so that a picture can show one and leave the rest closed.
   return fold_runs(tree, list, runs, keep_as_is, [&](BlockList members) {
     const BlockId rest = gather_similar(tree, std::span{members}.subspan(1));

@@ -51,6 +51,17 @@ BlockTree::BlockTree(Blocks& blocks, const BlockOptions& options)
     if (graph()[id].kind != VertexKind::node || (!options.selection.empty() && !options.selection[id])) continue;
     add_leaf(id, options.distinctions.empty() ? 0 : options.distinctions[graph()[id].node]);
   }
+  restore_modules();
+}
+
+/// An optimiser that folds a norm into a convolution drops the node's module, but the weight keeps its name.
+void BlockTree::restore_modules() {
+  const auto is_dotted = [](std::string_view module) { return !module.empty() && module.find('/') == module.npos; };
+  if (4 * std::ranges::count_if(blocks_.modules_, is_dotted) < std::ssize(blocks_.modules_)) return;
+  for (const VertexId id : graph().vertices()) {
+    if (exists(blocks_.block_of(id)) && blocks_.modules_[id].empty() && is_layer(graph()[id].role))
+      blocks_.modules_[id] = blocks::module_of_weight(network().model(), graph()[id].node);
+  }
 }
 
 void BlockTree::add_leaf(VertexId vertex, std::uint64_t distinction) {
@@ -112,7 +123,14 @@ BlockId BlockTree::add(BlockKind kind, Idiom idiom, BlockList children) {
 
 void BlockTree::fill(BlockId holder, BlockList inside) {
   for (const BlockId child : inside) count_in(holder, child);
-  (*this)[holder].children = std::move(inside);
+  // A squeeze of an axis whose size is not known is exported as an If.
+  Block& block = (*this)[holder];
+  if (block.role == Role::branch && !inside.empty() &&
+      std::ranges::all_of(inside, [&](BlockId id) { return (*this)[id].is_plumbing; })) {
+    block.is_plumbing = graph().uses(block.lead).size() == 1;
+    block.role = Role::reshape;
+  }
+  block.children = std::move(inside);
 }
 
 void BlockTree::finish(BlockList top) {

@@ -10,6 +10,23 @@
 namespace onnxlens::analysis {
 
 using BlockList = std::vector<BlockId>;
+using BlockSpan = std::span<const BlockId>;
+
+inline std::uint32_t layers_in(const Blocks& blocks, BlockSpan list) {
+  std::uint32_t layers = 0;
+  for (const BlockId id : list) layers += blocks[id].layers;
+  return layers;
+}
+
+inline BlockList joined(std::span<const BlockList> lists) {
+  BlockList all;
+  for (const BlockList& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+inline bool is_one_box(const Block& block) {
+  return block.kind == BlockKind::fused || (block.kind == BlockKind::op && block.children.empty());
+}
 
 /// `Blocks` while it is being built, from the leaves up.
 class BlockTree {
@@ -35,6 +52,11 @@ class BlockTree {
   void finish(BlockList top);
 
   [[nodiscard]] std::size_t most_children() const { return most_children_; }
+
+  /// The module to group a block by: none for an auxiliary one, or once the budget is spent.
+  std::string_view module(BlockId id) {
+    return spend(blocks_[id].operators / 4) && !blocks_[id].is_auxiliary ? blocks_.module(id) : std::string_view{};
+  }
 
   /// Equal for copies; cheap, but blind to wiring.
   [[nodiscard]] std::uint64_t hash(BlockId id) const { return notes_[id].hash; }
@@ -68,6 +90,7 @@ class BlockTree {
   };
 
   void add_leaf(VertexId vertex, std::uint64_t distinction);
+  void restore_modules();
   void count_in(BlockId parent, BlockId child);
 
   Blocks& blocks_;

@@ -128,7 +128,10 @@ class TrunkFinder {
     };
     if (std::ranges::all_of(links, is_cheap_start)) return;
     for (const auto& [members, depths] : classes) {
-      if (depths < 3 && !is_only_shared) continue;
+      // Residual blocks nest up to three deep, and a level of a pyramid goes to the next stage and to the neck.
+      const Role reader = role(members[0].to);
+      const std::size_t fewest = reader == Role::convolution ? 3 : is_only_shared ? 2 : reader == Role::add ? 4 : 3;
+      if (depths < fewest) continue;
       // A concatenation that collects earlier results goes on from the latest of them.
       for (Link& link : members)
         link.is_side = role(link.to) != Role::concat || units_[link.to].level != units_[link.from].level ||

@@ -23,6 +23,8 @@ using analysis::Network;
 using analysis::Role;
 using analysis::VertexId;
 
+constexpr std::size_t label_width = 40;
+
 BlockId one_copy(const Blocks& blocks, BlockId id) {
   return blocks[id].kind == BlockKind::repeat ? one_copy(blocks, blocks[id].children[0]) : id;
 }
@@ -187,8 +189,16 @@ std::string block_tooltip(const Blocks& blocks, BlockId id) {
 }
 
 std::string module_unless_label(const Blocks& blocks, BlockId id, std::string_view label) {
-  const std::string module = shortened(analysis::module_label(blocks, id), 28);
-  return module == label || blocks[id].idiom == Idiom::stage || blocks[id].is_auxiliary ? "" : module;
+  const std::string module = analysis::module_label(blocks, id);
+  const bool is_said = shortened(module, label_width) == label;
+  return is_said || blocks[id].idiom == Idiom::stage || blocks[id].is_auxiliary ? "" : shortened(module, 28);
+}
+
+/// Five branches fit across a page only in narrow boxes.
+bool is_in_wide_row(const Blocks& blocks, BlockId id) {
+  const Block& parent = blocks[blocks[id].parent];
+  return parent.idiom == Idiom::branches && parent.children.back() != id &&
+         blocks.network().graph().uses(blocks[parent.children.back()].lead).size() >= 5;
 }
 
 std::string parameters_text(const Blocks& blocks, BlockId id) {
@@ -215,7 +225,7 @@ Box closed_box(const Blocks& blocks, BlockId id) {
   const std::string label = analysis::block_label(blocks, id);
   Box box{.kind = block.kind == BlockKind::op && copy == id ? BoxKind::op : BoxKind::block,
           .family = block_family(block),
-          .label = shortened(label, 40),
+          .label = shortened(label, label_width),
           .tooltip = block_tooltip(blocks, id),
           .symbol = copy == id ? symbol_of(blocks, block) : "",
           .mark = is_simple(block) ? mark_caption(blocks.network(), block.last) : "",
@@ -227,6 +237,11 @@ Box closed_box(const Blocks& blocks, BlockId id) {
   const std::string module = module_unless_label(blocks, id, box.label);
   const bool is_worth_a_shape = block.layers > 0 || !is_simple(block) || changes_shape(blocks, copy);
   const std::string shape = is_worth_a_shape ? output_shape(blocks, id) : "";
+  if (is_simple(block) && display_width(shape) > 24 && is_in_wide_row(blocks, id)) {
+    add_line(layer_detail(blocks.network(), block));
+    add_line(parameters_text(blocks, id));
+    return box;
+  }
   if (is_simple(block)) {
     add_line(phrases({block.layers > 0 && block.work.parameters > 0 && block.role != Role::convolution ? module : "",
                       layer_detail(blocks.network(), block), parameters_text(blocks, id)}));
@@ -265,7 +280,7 @@ std::optional<Box> open_frame(const Blocks& blocks, BlockId id) {
     return std::nullopt;
   Box frame{.kind = BoxKind::frame,
             .family = block_family(blocks[one_copy(blocks, id)]),
-            .label = shortened(label, 40),
+            .label = shortened(label, label_width),
             .tooltip = block_tooltip(blocks, id)};
   if (block.kind == BlockKind::repeat) frame.repeat = static_cast<std::uint32_t>(block.children.size());
   const std::string line = phrases({block.kind == BlockKind::body ? "" : module_unless_label(blocks, id, frame.label),

@@ -14,11 +14,6 @@
 namespace onnxlens::exporter::drawing {
 namespace {
 
-bool lies_in(const Diagram& diagram, BoxId box, BoxId frame) {
-  while (exists(box) && box != frame) box = diagram.boxes[box].parent;
-  return exists(box);
-}
-
 /// The outermost ×N frame that an edge enters, or none.
 BoxId entered_repeat(const Diagram& diagram, const Edge& edge) {
   BoxId entered = no<BoxId>;

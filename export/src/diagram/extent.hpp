@@ -16,6 +16,16 @@ struct Extent {
   std::size_t boxes = 0;
 };
 
+/// The room for an overview. A picture that runs to the right lies on its side.
+inline constexpr Extent page{1600, 1100, 60};
+
+/// Lays the diagram out, if it has few enough boxes to be near a page at all.
+Result<Extent> measure(const Diagram& diagram, const LayoutOptions& options);
+
+inline bool fits(const Extent& extent, const Extent& room = page) {
+  return extent.length <= room.length && extent.breadth <= room.breadth && extent.boxes <= room.boxes;
+}
+
 /// Estimates an overview's size without drawing it, so that many choices of open blocks can be weighed.
 class ExtentGuesser {
  public:

@@ -3,17 +3,13 @@
 #include <onnxlens/export/make_diagram.hpp>
 #include <string>
 
-#include "overview.hpp"
+#include "fit.hpp"
 #include "subject.hpp"
 
 namespace onnxlens::exporter::drawing {
 
-/// The choices that an overview is drawn from.
-struct Outline {
-  std::shared_ptr<const Blocks> blocks;
-  BlockSet open;
-  Folding folding;
-  Towers towers;
+/// An overview that fits a page, before it is drawn.
+struct Outline : Plan {
   std::string title;
   std::uint64_t hash;  ///< As in `Diagram`.
 };

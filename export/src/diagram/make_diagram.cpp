@@ -6,9 +6,7 @@
 #include "hash.hpp"
 #include "make.hpp"
 #include "operators.hpp"
-#include "page.hpp"
 #include "selection.hpp"
-#include "steering.hpp"
 #include "times.hpp"
 
 namespace onnxlens::exporter {
@@ -50,142 +48,69 @@ class DiagramMaker {
     if (steers_blocks && options_.detail != Detail::overview)
       return Error{ErrorKind::usage,
                    "--depth, --expand and --collapse are for --detail overview; ops and raw have no blocks"};
-    if (options_.detail != Detail::overview) return titled(draw_operators(network_, selection_));
-    find_blocks();
-    const bool is_steered = steers_blocks || !options_.reveal.empty();
-    if (!is_steered && static_cast<std::size_t>(std::count(selection_.begin(), selection_.end(), true)) <= page.boxes) {
-      Diagram diagram = titled(draw_operators(network_, selection_));
-      // The layout decides whether operators or blocks are shown, so the hash stands for both.
-      hash_ = diagram.hash = hash_of_blocks(diagram.hash, *blocks_, blocks_->root());
-      const Result<Extent> extent = measure(diagram, options_.layout);
-      if (!extent) return extent.error();
-      if (fits(*extent, limit())) return diagram;
-    }
-    return overview();
-  }
+    if (options_.detail != Detail::overview) return operators();
+    const std::shared_ptr<const Blocks> blocks = find_blocks();
+    const bool is_small =
+        static_cast<std::size_t>(std::count(selection_.begin(), selection_.end(), true)) <= page.boxes;
+    if (steers_blocks || !options_.reveal.empty() || !is_small) return diagram_of_blocks(blocks);
 
-  Result<Outline> outline() {
-    find_blocks();
-    if (const Result<Diagram> drawn = overview(); !drawn) return drawn.error();
-    return Outline{blocks_, std::move(open_), folding_, towers_, title_, hash_.value_or(0)};
-  }
-
- private:
-  /// How far the blocks, inputs and outputs are gathered up. Each step is for a model that does not fit with the last.
-  struct Coarseness {
-    std::size_t most_children;
-    Folding folding;
-  };
-  static constexpr std::array<Coarseness, 4> steps{{{analysis::BlockOptions::usual_children, Folding::by_name},
-                                                    {12, Folding::by_neighbours},
-                                                    {8, Folding::all},
-                                                    {4, Folding::all}}};
-
-  /// A page, or more where a page would hide what was asked for: a part has many tensors at its border,
-  /// and few boxes fit in a row.
-  [[nodiscard]] Extent limit() const {
-    const bool is_part = !options_.focus.empty() || !options_.around.empty() || !options_.from.empty() ||
-                         !options_.to.empty() || !options_.expand.empty();
-    const bool is_row = options_.layout.direction == Direction::right;
-    return {page.length * (is_row || !options_.expand.empty() ? 2 : 1), page.breadth * (is_part ? 2 : 1), page.boxes};
-  }
-
-  Diagram titled(Diagram diagram) {
-    diagram.title = title_;
-    diagram.subtitle = subtitle_;
-    if (options_.timing) add_times(diagram, network_.model(), *options_.timing);
-    if (!hash_) hash_ = hash_of_draft(diagram, options_);
-    diagram.hash = *hash_;
+    // The layout decides whether operators or blocks are shown, so the hash stands for both.
+    Result<Diagram> diagram = operators();
+    const std::uint64_t hash = hash_of_blocks(diagram->hash, *blocks, blocks->root());
+    const Result<Extent> extent = measure(*diagram, options_.layout);
+    if (!extent) return extent.error();
+    if (!fits(*extent, room_for(options_))) diagram = diagram_of_blocks(blocks);
+    if (diagram) diagram->hash = hash;
     return diagram;
   }
 
-  Diagram draw(const BlockSet& open, Folding folding, Towers towers = Towers::side_by_side) {
-    towers_ = towers;
-    open_ = open;
-    folding_ = folding;
-    return titled(draw_blocks(*blocks_, selection_, open, folding, towers));
+  Result<Outline> outline() {
+    Result<Overview> made = overview(find_blocks());
+    if (!made) return made.error();
+    return Outline{std::move(made->plan), title_, made->diagram.hash};
   }
 
-  [[nodiscard]] std::shared_ptr<const Blocks> find_blocks_with(const analysis::BlockOptions& options) const {
-    return std::make_shared<const Blocks>(network_, options);
+ private:
+  struct Overview {
+    Plan plan;
+    Diagram diagram;
+  };
+
+  [[nodiscard]] Diagram titled(Diagram diagram) const {
+    diagram.title = title_;
+    diagram.subtitle = subtitle_;
+    if (options_.timing) add_times(diagram, network_.model(), *options_.timing);
+    return diagram;
   }
 
-  void find_blocks() {
-    const bool is_whole = std::ranges::all_of(selection_, std::identity{});
-    blocks_ = is_whole ? subject_.blocks() : find_blocks_with({selection_});
+  [[nodiscard]] Diagram operators() const {
+    Diagram diagram = titled(draw_operators(network_, selection_));
+    diagram.hash = hash_of_draft(diagram, options_);
+    return diagram;
   }
 
-  Result<Diagram> overview() {
-    const Result<Steering> steering = Steering::resolve(*blocks_, options_);
+  std::shared_ptr<const Blocks> find_blocks() {
+    if (std::ranges::all_of(selection_, std::identity{})) return subject_.blocks();
+    return std::make_shared<const Blocks>(network_, analysis::BlockOptions{selection_});
+  }
+
+  Result<Overview> overview(const std::shared_ptr<const Blocks>& blocks) {
+    Result<Steering> steering = Steering::resolve(*blocks, options_);
     if (!steering) return steering.error();
-    for (const Coarseness& step : steps) {
-      if (&step != steps.data() || !steering->distinctions().empty())
-        blocks_ = find_blocks_with({selection_, steering->distinctions(), step.most_children});
-      const BlockSet open = steering->forced_open(*blocks_);
-      if (options_.depth || !options_.reveal.empty()) return draw(open, step.folding);
-      const Result<bool> fitted = fill_page(*blocks_, open, steering->forced_shut(*blocks_), step.folding);
-      if (!fitted) return fitted.error();
-      // What the user has opened stays open, even past the page.
-      if (*fitted || !options_.expand.empty()) break;
-    }
-    return std::move(best_);
+    const auto draw = [&](const Plan& plan) {
+      return titled(draw_blocks(*plan.blocks, selection_, plan.open, plan.folding, plan.towers));
+    };
+    PageFitter fitter{blocks, selection_, options_, *std::move(steering), draw};
+    const std::uint64_t hash = hash_of_draft(fitter.draft(), options_);
+    if (const Status fitted = fitter.fit(); !fitted) return fitted.error();
+    fitter.draft().hash = hash;
+    return Overview{fitter.plan(), std::move(fitter.draft())};
   }
 
-  [[nodiscard]] std::ptrdiff_t end_boxes() const {
-    return std::ranges::count_if(best_.boxes, [](const Box& box) { return !box.tensors.empty(); });
-  }
-
-  /// Whether the inside of an attention or an MLP is shown, which matters less than how the stacks stand.
-  [[nodiscard]] bool has_open_detail(const Choice& choice) const {
-    using analysis::Idiom;
-    return has_two_stacks(choice) && std::ranges::any_of(choice.wanted, [&](BlockId id) {
-             const Idiom idiom = (*blocks_)[id].idiom;
-             return idiom == Idiom::attention || idiom == Idiom::mlp || idiom == Idiom::gated_mlp;
-           });
-  }
-
-  [[nodiscard]] bool has_two_stacks(const Choice& choice) const {
-    return std::ranges::count_if(choice.all(),
-                                 [&](BlockId id) { return (*blocks_)[id].kind == analysis::BlockKind::repeat; }) >= 2;
-  }
-
-  /// Shows less each time that the layout turns out larger than was guessed.
-  Result<bool> fill_page(const Blocks& blocks, const BlockSet& forced, BlockSet shut, Folding folding) {
-    ExtentGuesser guesser{blocks, options_.layout.direction};
-    // Inputs, outputs, the title and the legend take the rest.
-    const Extent most = limit();
-    Extent room{most.length - 200, most.breadth - 100, most.boxes - 6};
-    Choice choice = choose_open(blocks, guesser, room, forced, shut);
-    Towers towers = Towers::side_by_side;
-    BlockId too_wide = no<BlockId>;
-    bool has_chosen_again = false;
-    for (std::size_t turn = 1;; ++turn) {
-      best_ = draw(choice.all(), folding, towers);
-      const Result<Extent> real = measure(best_, options_.layout);
-      if (!real) return real.error();
-      if (fits(*real, most)) {
-        if (!exists(too_wide) || std::exchange(has_chosen_again, true)) return true;
-        // Less wanted blocks were closed before the one that was too wide, and may have room now.
-        shut.insert(too_wide);
-        choice = choose_open(blocks, guesser, room, forced, shut);
-        continue;
-      }
-      if (real->breadth > most.breadth && towers == Towers::side_by_side && !has_open_detail(choice)) {
-        towers = Towers::in_a_row;
-      } else if (real->length <= most.length && folding != Folding::all &&
-                 end_boxes() > (folding == Folding::by_name ? 10 : 20)) {
-        folding = folding == Folding::by_name ? Folding::by_neighbours : Folding::all;
-      } else if (choice.wanted.empty()) {
-        return false;
-      } else if (real->length > most.length && turn <= 3) {
-        room.length = guesser.guess(choice.all()).length - (real->length - most.length) - 10;
-        choice = choose_open(blocks, guesser, room, forced, shut);
-      } else {
-        const std::size_t kept = choice.wanted.size() - std::min(choice.wanted.size(), 1 + turn * turn / 8);
-        too_wide = real->breadth > most.breadth ? choice.wanted[kept] : no<BlockId>;
-        choice.wanted.resize(kept);
-      }
-    }
+  Result<Diagram> diagram_of_blocks(const std::shared_ptr<const Blocks>& blocks) {
+    Result<Overview> made = overview(blocks);
+    if (!made) return made.error();
+    return std::move(made->diagram);
   }
 
   Subject& subject_;
@@ -194,12 +119,6 @@ class DiagramMaker {
   const DiagramOptions& options_;
   std::string title_;
   std::string subtitle_;
-  std::optional<std::uint64_t> hash_;
-  std::shared_ptr<const Blocks> blocks_;
-  BlockSet open_;  // Of the last overview that was drawn.
-  Folding folding_ = Folding::none;
-  Towers towers_ = Towers::side_by_side;
-  Diagram best_;
 };
 
 }  // namespace

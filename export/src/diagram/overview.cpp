@@ -18,6 +18,7 @@ class BlockDrawer {
 
   Diagram draw(Folding folding, Towers towers) {
     for (const BlockId id : blocks_[blocks_.root()].children) add(id, no<BoxId>, false);
+    for (const BlockId id : norms_) mark_conditions(id);
     std::vector<Link> links = sketch_.links();
     add_ends(sketch_, links, folding);
     sketch_.list_nodes();
@@ -34,6 +35,7 @@ class BlockDrawer {
       box.parent = parent;
       const BoxId closed = sketch_.add(std::move(box));
       if (is_auxiliary) auxiliary_.insert(closed);
+      if (block.kind == BlockKind::fused && block.role == analysis::Role::layer_norm) norms_.push_back(id);
       return place_closed(id, closed);
     }
     if (std::optional<Box> frame = open_frame(blocks_, id)) {
@@ -46,6 +48,24 @@ class BlockDrawer {
     for (const auto& [vertex, twin] : blocks_.twins(id)) sketch_.place_copy(vertex, twin, parent, block.is_parallel);
   }
 
+  /// The linear layer that gives an adaptive norm its scale and shift is a condition, and no part of the stream.
+  void mark_conditions(BlockId norm) {
+    const analysis::DataGraph& graph = blocks_.network().graph();
+    blocks_.for_each_vertex(norm, [&](VertexId vertex) {
+      if (blocks_[blocks_[blocks_.block_of(vertex)].parent].idiom != analysis::Idiom::adaptive_norm ||
+          graph[vertex].role != analysis::Role::add) {
+        return;
+      }
+      for (const Use& use : graph.uses(vertex)) {
+        VertexId source = use.source;
+        while (sketch_.box_of(source) == sketch_.box_of(vertex) && graph.uses(source).size() == 1)
+          source = graph.uses(source)[0].source;
+        const BoxId box = sketch_.box_of(source);
+        if (exists(box) && sketch_[box].family == analysis::Family::linear) auxiliary_.insert(box);
+      }
+    });
+  }
+
   /// A closed holder lists its own node, and not those of its bodies.
   void place_closed(BlockId id, BoxId box) {
     if (blocks_[id].kind == BlockKind::op) return sketch_.place(blocks_[id].lead, box);
@@ -56,6 +76,7 @@ class BlockDrawer {
   const BlockSet& open_;
   Sketch sketch_;
   std::unordered_set<BoxId> auxiliary_;
+  std::vector<BlockId> norms_;
 };
 
 }  // namespace

@@ -25,6 +25,6 @@ void connect_boxes(Sketch& sketch, std::span<const Link> links, const std::unord
 
 /// A box for each closed block whose parents are all open, and frames for the open ones.
 Diagram draw_blocks(const Blocks& blocks, const Selection& selection, const BlockSet& open, Folding folding,
-                    Towers towers = Towers::side_by_side);
+                    Towers towers);
 
 }  // namespace onnxlens::exporter::drawing

@@ -115,16 +115,12 @@ class DotWriter {
                   " [weight=", edge.kind == EdgeKind::main ? 16 : 1);
     if (edge.kind == EdgeKind::side) output_.write(", style=dashed");
     if (shape_of(diagram_.boxes[edge.to]) == Shape::dot) output_.write(", arrowhead=none");
-    if (holds[edge.from] && !is_within(edge.to, edge.from))
+    if (holds[edge.from] && !lies_in(diagram_, edge.to, edge.from))
       output_.write(", ltail=cluster_", name_of(diagram_, edge.from));
-    if (holds[edge.to] && !is_within(edge.from, edge.to)) output_.write(", lhead=cluster_", name_of(diagram_, edge.to));
+    if (holds[edge.to] && !lies_in(diagram_, edge.from, edge.to))
+      output_.write(", lhead=cluster_", name_of(diagram_, edge.to));
     if (!edge.label.empty()) output_.write(", label=\" ", escaped_for_dot(edge.label, Quoting::label), '"');
     output_.write(tooltip(edge.tooltip), "]\n");
-  }
-
-  [[nodiscard]] bool is_within(BoxId box, BoxId frame) const {
-    while (exists(box) && box != frame) box = diagram_.boxes[box].parent;
-    return exists(box);
   }
 
   void write_legend() {

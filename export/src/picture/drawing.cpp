@@ -16,7 +16,7 @@ Result<PictureFormat> format_asked_for(const PictureWords& words) {
   if (const auto format = picture_format(words.format.empty() ? extension : words.format)) return *format;
   if (!words.format.empty())
     return Error{ErrorKind::usage,
-                 concat("the format is one of svg, png, pdf, dot, mmd, json, html; not ", words.format)};
+                 concat("the format is one of ", join(picture_format_names(), ", "), ", html; not ", words.format)};
   return Error{ErrorKind::usage, concat("cannot tell the format of ", words.path, "; end it in .",
                                         join(picture_format_names(), ", ."), " or .html, or give --format")};
 }

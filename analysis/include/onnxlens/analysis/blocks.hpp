@@ -55,6 +55,12 @@ enum class Idiom : std::uint8_t {
   pre_processing,
   post_processing,
   head,
+  feature_pyramid,
+  inverted_bottleneck,
+  router,
+  dispatch,
+  combine,
+  magnitude,
 };
 
 constexpr bool is_attention_layer(Idiom idiom) {

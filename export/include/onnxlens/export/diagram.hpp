@@ -82,4 +82,10 @@ struct Diagram {
   std::uint64_t hash = 0;
 };
 
+/// Whether a box is the frame or lies inside it, at any depth.
+inline bool lies_in(const Diagram& diagram, BoxId box, BoxId frame) {
+  while (exists(box) && box != frame) box = diagram.boxes[box].parent;
+  return exists(box);
+}
+
 }  // namespace onnxlens::exporter

@@ -56,6 +56,7 @@ class Graphviz : public Library {
   ONNXLENS_IMPORT(gvFreeLayout);
   ONNXLENS_IMPORT(gvLayout);
 
+  // The context keeps a pointer to this list, and takes from it the symbols that are named so.
   static constexpr const char* plugin_name = "gvplugin_dot_layout_LTX_library";
   std::array<lt_symlist_t, 2> plugins_{{{plugin_name, find<gvplugin_library_t>(plugin_name)}, {nullptr, nullptr}}};
   GVC_t* context_ = nullptr;

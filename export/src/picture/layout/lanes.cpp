@@ -98,7 +98,8 @@ class LaneMaker {
     return static_cast<Index>(layers_.vertices.size() - 1);
   }
 
-  /// The main path runs through the frames at its ends. Other lanes stay outside and enter from the side.
+  /// The main path runs through the frames at its ends, and a frame's result leaves it at the bottom. Other lanes
+  /// stay outside and enter from the side.
   [[nodiscard]] Index frame_for(Index source, const Bundle& bundle, Index rank, Index end) const {
     const Index from = layers_.vertices[source].frame;
     const Index common = layers_.common_frame(from, bundle.frame);
@@ -109,7 +110,10 @@ class LaneMaker {
     };
     const bool ends_near_top = !bundle.side && end <= layers_.frames[bundle.frame].first + 1;
     const Index entered = bundle.main || ends_near_top ? innermost(bundle.frame) : common;
-    return entered == common && bundle.main ? innermost(from) : entered;
+    if (entered != common) return entered;
+    if (bundle.main) return innermost(from);
+    const Index own = innermost(from);
+    return !bundle.side && departures_[source] == 1 && layers_.frames[own].last < end ? own : common;
   }
 
   Layers& layers_;

@@ -10,7 +10,7 @@ namespace onnxlens::exporter {
 namespace picture {
 namespace {
 
-constexpr double narrowest_legend = 240;
+constexpr double narrowest_legend = 260;
 constexpr double legend_gap = 12;
 
 /// Calls `use` with each box, label and corner, the last as an empty rectangle.

@@ -102,7 +102,8 @@ class PieceWriter {
   /// Without a weight, it only ties two parts together.
   void write_edge(Index upper, Index lower, Index weight) {
     append(text_, upper, "->", lower);
-    // Dot pulls the sides of a cluster together with a weight of 128, and straight lines matter more.
+    // Dot pulls the sides of a cluster together with a weight of 128 (`contain_clustnodes` in its position.c), and
+    // straight lines matter more. Weights do not count when it orders a rank.
     if (weight > 0) append(text_, "[weight=", 64 * weight, ']');
     text_ += '\n';
     const Index a = top_of(upper);

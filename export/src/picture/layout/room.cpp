@@ -73,11 +73,8 @@ class Spacer {
         least[gaps_[gap].right] = std::max(least[gaps_[gap].right], places_[unknown] + gaps_[gap].size);
       }
     }
-    for (const Index unknown : std::views::reverse(order)) {
-      if (is_left_border(unknown)) places_[unknown] = far_away;
-      for (const Index gap : after[unknown])
-        places_[unknown] = std::min(places_[unknown], places_[gaps_[gap].right] - gaps_[gap].size);
-    }
+    push_left(order, after);
+    draw_lanes_in(order, after);
     store(order, after);
     return true;
   }
@@ -197,6 +194,50 @@ class Spacer {
       for (const Index gap : after[order[at]])
         if (--waiting[gaps_[gap].right] == 0) order.push_back(gaps_[gap].right);
     return order;
+  }
+
+  /// Also draws each left border in to what its frame holds.
+  void push_left(std::span<const Index> order, const Groups& after) {
+    for (const Index unknown : std::views::reverse(order)) {
+      if (is_left_border(unknown)) places_[unknown] = far_away;
+      places_[unknown] = std::min(places_[unknown], most_for(unknown, after));
+    }
+  }
+
+  [[nodiscard]] double most_for(Index unknown, const Groups& after) const {
+    double most = far_away;
+    for (const Index gap : after[unknown]) most = std::min(most, places_[gaps_[gap].right] - gaps_[gap].size);
+    return most;
+  }
+
+  /// A lane stays behind when the boxes at its ends have to move. It follows them as far as there is room.
+  void draw_lanes_in(std::span<const Index> order, const Groups& after) {
+    std::vector<std::pair<double, double>> ends(unknowns(), {far_away, -far_away});  // The least and the most x.
+    for (const Hop& hop : layers_.hops) {
+      for (const auto& [own, other] : {std::pair{hop.upper, hop.lower}, std::pair{hop.lower, hop.upper}}) {
+        auto& [least, most] = ends[columns_[own]];
+        if (layers_.vertices[own].kind != VertexKind::lane) {
+          least = -far_away;
+          most = far_away;
+        } else if (columns_[other] != columns_[own]) {
+          least = std::min(least, places_[columns_[other]]);
+          most = std::max(most, places_[columns_[other]]);
+        }
+      }
+    }
+    const auto has_ends = [&](Index unknown) { return ends[unknown].first <= ends[unknown].second; };
+    std::vector<double> least(unknowns(), -far_away);
+    for (const Index unknown : order) {
+      const bool is_right_border = unknown >= column_count_ && !is_left_border(unknown);
+      if (is_right_border || has_ends(unknown))
+        places_[unknown] = std::min(places_[unknown], std::max(least[unknown], ends[unknown].second));
+      for (const Index gap : after[unknown])
+        least[gaps_[gap].right] = std::max(least[gaps_[gap].right], places_[unknown] + gaps_[gap].size);
+    }
+    for (const Index unknown : std::views::reverse(order)) {
+      if (is_left_border(unknown) || has_ends(unknown))
+        places_[unknown] = std::max(places_[unknown], std::min(most_for(unknown, after), ends[unknown].first));
+    }
   }
 
   /// Draws each right border in to what its frame holds, and hands out the places.

@@ -1,22 +1,11 @@
 #pragma once
 
-#include <onnxlens/export/layout.hpp>
-#include <onnxlens/wire/error.hpp>
+#include <vector>
 
 #include "extent.hpp"
 #include "overview.hpp"
 
 namespace onnxlens::exporter::drawing {
-
-/// The room for an overview. A picture that runs to the right lies on its side.
-inline constexpr Extent page{1600, 1100, 60};
-
-/// Lays the diagram out, if it has few enough boxes to be near a page at all.
-Result<Extent> measure(const Diagram& diagram, const LayoutOptions& options);
-
-inline bool fits(const Extent& extent, const Extent& room = page) {
-  return extent.length <= room.length && extent.breadth <= room.breadth && extent.boxes <= room.boxes;
-}
 
 /// The blocks that an overview opens.
 struct Choice {

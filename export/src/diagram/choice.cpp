@@ -1,4 +1,4 @@
-#include "page.hpp"
+#include "choice.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -34,7 +34,9 @@ class Chooser {
       const bool is_needed = holds_most(candidate);
       if (!is_needed && !wants_more && priority(candidate) < least_priority) break;
       open_.insert(candidate.id);
-      if (is_needed || fits(guesser_.guess(open_), room)) {
+      // Guesses run a little long, and the sample is worth a try.
+      const double leeway = to_sample_.contains(candidate.id) ? 60 : 0;
+      if (is_needed || fits(guesser_.guess(open_), {room.length + leeway, room.breadth, room.boxes})) {
         if (is_needed) choice.needed.insert(candidate.id);
         if (!is_needed) choice.wanted.push_back(candidate.id);
         ++times_shown_[copy_of(candidate.id).likeness];
@@ -43,6 +45,7 @@ class Chooser {
         open_.erase(candidate.id);
       }
     }
+    std::erase_if(choice.wanted, [&](BlockId id) { return is_lattice(id); });
     return choice;
   }
 
@@ -73,7 +76,9 @@ class Chooser {
   /// Whether its inside has no figure: an unrolled recurrence, the routing of tokens to each expert, or
   /// copies of a mesh that could only be cut into stretches.
   [[nodiscard]] bool is_tangle(const Block& block) const {
-    if (block.idiom == Idiom::mixture_of_experts && block.operators > 40) return true;
+    if (block.idiom == Idiom::dispatch || block.idiom == Idiom::combine) return true;
+    if (block.idiom == Idiom::mixture_of_experts && block.operators > 40)
+      return blocks_[block.children[0]].idiom != Idiom::router;
     const auto is_stretch = [&](BlockId id) {
       return blocks_[id].kind == BlockKind::group && blocks_[id].idiom == Idiom::none &&
              module_label(blocks_, id).empty();
@@ -92,6 +97,31 @@ class Chooser {
     return block.idiom == Idiom::residual && clutter >= 12;
   }
 
+  /// The outermost closed block around a vertex; none for an input.
+  [[nodiscard]] BlockId box_of(VertexId vertex) const {
+    BlockId box = blocks_.block_of(vertex);
+    for (BlockId id = box; exists(id) && id != blocks_.root(); id = blocks_[id].parent) {
+      if (!open_.contains(id) && !opens_with_parent(blocks_, id)) box = id;
+    }
+    return box;
+  }
+
+  /// Whether it is a few closed blocks that each read many other boxes, so that opening it would mostly add
+  /// lines that cross: the heads on all levels of a pyramid.
+  [[nodiscard]] bool is_lattice(BlockId id) const {
+    const Block& block = blocks_[id];
+    if (block.kind != BlockKind::group || block.children.size() > 4) return false;
+    return std::ranges::all_of(block.children, [&](BlockId child) {
+      if (open_.contains(child)) return false;
+      BlockSet sources;
+      blocks_.for_each_vertex(child, [&](VertexId vertex) {
+        for (const Use& use : blocks_.network().graph().uses(vertex)) sources.insert(box_of(use.source));
+      });
+      sources.erase(child);
+      return sources.size() >= 4;
+    });
+  }
+
   /// Whether it is "layers.0" beside "layers ×5", which would be much the same picture again.
   [[nodiscard]] bool is_odd_copy(BlockId id) const {
     if (blocks_[id].kind != BlockKind::group) return false;
@@ -99,6 +129,20 @@ class Chooser {
       if (blocks_[other].kind != BlockKind::repeat || !copy_of(other).attends) return false;
       return module_label(blocks_, id).starts_with(module_label(blocks_, other) + '.');
     });
+  }
+
+  /// Whether it is one of several plain steps of a kind, such as those down or up a U-Net, and another is open.
+  [[nodiscard]] bool has_open_peer(BlockId id) const {
+    const auto is_way_up = [](const Block& block) { return block.idiom == Idiom::stage && block.enlarges; };
+    std::size_t peers = 0;
+    bool is_shown = false;
+    for (const BlockId other : blocks_[blocks_[id].parent].children) {
+      if (blocks_[other].likeness != blocks_[id].likeness && !(is_way_up(blocks_[other]) && is_way_up(blocks_[id])))
+        continue;
+      ++peers;
+      is_shown |= open_.contains(other);
+    }
+    return peers >= 3 && is_shown;
   }
 
   /// Marks the way down to one building block, of the kind that does the most work: the largest of its kind.
@@ -173,6 +217,7 @@ class Chooser {
     const bool is_outline = candidate.depth <= 2 && blocks_[candidate.id].kind == BlockKind::group && copy.layers > 1 &&
                             (copy.idiom == Idiom::none || copy.idiom == Idiom::stage) &&
                             !is_building_block(candidate.id);
+    if (is_outline && has_open_peer(candidate.id)) return least_priority * share(candidate) / 2;
     if (is_outline)
       return (1 + share(candidate)) / candidate.depth / std::sqrt(static_cast<double>(copy.children.size()));
     const auto seen = times_shown_.find(copy.likeness);
@@ -195,17 +240,6 @@ class Chooser {
 };
 
 }  // namespace
-
-Result<Extent> measure(const Diagram& diagram, const LayoutOptions& options) {
-  const auto boxes = static_cast<std::size_t>(std::ranges::count_if(
-      diagram.boxes, [](const Box& box) { return box.kind != BoxKind::frame && box.kind != BoxKind::junction; }));
-  if (boxes > page.boxes) return Extent{0, 0, boxes};
-  const Result<Layout> layout = lay_out(diagram, options);
-  if (!layout) return layout.error();
-  const Size size = layout->size;
-  return options.direction == Direction::down ? Extent{size.height, size.width, boxes}
-                                              : Extent{size.width, size.height, boxes};
-}
 
 Choice choose_open(const Blocks& blocks, ExtentGuesser& guesser, const Extent& room, BlockSet open,
                    const BlockSet& shut) {
