@@ -3,5 +3,5 @@ onnxlens_layer(builder FOLDERS src/builder LINKS onnxlens::schema)
 if(ONNXLENS_CORE_ONLY)
   return()
 endif()
-onnxlens_layer(edit FOLDERS src/write src/draft src/changes src/fold src/simplify
+onnxlens_layer(edit FOLDERS src/write src/draft src/changes src/merge src/fold src/simplify
                LINKS onnxlens::builder onnxlens::analysis)

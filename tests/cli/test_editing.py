@@ -285,3 +285,41 @@ def test_a_built_in_size_can_be_replaced_or_overruled(make, save):
     mended = make("edit", reshaped([1, 6]), "--dynamic", "0=n", "--weight", f"target={target}")
     assert mended.outputs == {"y": ["n", 6]}
     assert make("edit", reshaped([1, 6]), "--type", "x=float32[n,2,3]").inputs == {"x": ["n", 2, 3]}
+
+
+def side_by_side(*shapes, **options):
+    names = [f"x{at}" for at in range(len(shapes))]
+    ports = [value(name, shape) for name, shape in zip(names, shapes, strict=True)]
+    return model(graph([node("Sum", names, ["y"])], ports, [value("y", [None])]), **options)
+
+
+def test_merge_does_not_give_two_sizes_one_name(make):
+    merged = make("merge", unary("Neg", ["n"]), side_by_side(["n"], ["b_n"]))
+    assert merged.inputs == {"x": ["n"], "x0": ["b_n_1"], "x1": ["b_n"]}
+    assert make("merge", unary("Neg", ["None"]), side_by_side(["None"], ["None"])).inputs["x0"] == ["None"]
+
+
+def test_fixing_an_unnamed_size_leaves_the_others(make):
+    assert make("edit", side_by_side(["None"], ["None"]), "--shape", "x0=1").inputs == {"x0": [1], "x1": ["None"]}
+
+
+def test_merge_knows_the_opset_of_a_model_without_imports(make):
+    old = field(1, 2) + field(7, graph([node("Softmax", ["x"], ["y"])], [value("x", [2])], [value("y", [2])]))
+    assert "ai.onnx 1 and the second 17" in make("merge", old, layers(), code=2)
+
+
+def test_merge_lets_no_function_take_over_an_operator(make):
+    main = graph([node("Own", ["x"], ["y"], domain="my")], [value("x", [2])], [value("y", [2])])
+    own = function("my", "Own", ["a"], ["b"], [node("Neg", ["a"], ["b"])])
+    defines, uses = model(main, domains={"my": 1}, functions=[own]), model(main, domains={"my": 1})
+    assert "function Own would take the place" in make("merge", defines, uses, code=2)
+    assert make("merge", uses, defines).ops == ["Own", "b_Own"]
+
+
+def test_extract_keeps_the_scale_of_an_annotated_tensor(make):
+    nodes = [node("Neg", ["x"], ["a"]), node("Neg", ["a"], ["y"])]
+    main = graph(nodes, [value("x", [2])], [value("y", [2])], [tensor(f"{name}_scale", [], [1]) for name in "ay"])
+    for name in "ay":
+        main += field(14, field(1, name) + field(2, field(1, "SCALE_TENSOR") + field(2, f"{name}_scale")))
+    part = make("extract", model(main), "--to", "a").path.read_bytes()
+    assert (part.count(b"a_scale"), part.count(b"y_scale")) == (2, 0)

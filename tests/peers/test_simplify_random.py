@@ -22,7 +22,6 @@ class Maker:
     def __init__(self, seed):
         self.random, self.numbers = random.Random(seed), np.random.default_rng(seed)
         self.nodes, self.weights, self.count = [], [], 0
-        self.may_copy_by_accident = False  # A computed size of 0 at another axis would copy that axis.
 
     def name(self):
         self.count += 1
@@ -75,7 +74,6 @@ class Maker:
         parts = [0 if group == (at,) and self.random.random() < 0.5 else group for at, group in enumerate(groups)]
         if self.random.random() < 0.4:
             parts[self.random.randrange(len(parts))] = -1
-        self.may_copy_by_accident |= any(part not in (0, -1, (at,)) and not result[at] for at, part in enumerate(parts))
         if len(parts) < 4 and self.random.random() < 0.5:
             parts, result = [*parts, 1], [*result, 1]
         return self.op(
@@ -228,8 +226,7 @@ class Maker:
 
 
 def compare(onnxlens, seed, passes):
-    maker = Maker(seed)
-    before, declared = maker.model()
+    before, declared = Maker(seed).model()
     run = onnxlens("simplify", "-", "-o", "-", "--json", input=before)
     original = attempt(session, before)
     if not original:
@@ -237,7 +234,7 @@ def compare(onnxlens, seed, passes):
     assert len(run.raw) <= len(before)
     assert not attempt(passes_full_check, before) or passes_full_check(run.raw)
     simplified = session(run.raw)
-    for sizes in SIZES[: -1 if maker.may_copy_by_accident else None]:
+    for sizes in SIZES:
         feed = {
             "x": np.random.default_rng(seed)
             .normal(size=[sizes.get(size, size) for size in declared])

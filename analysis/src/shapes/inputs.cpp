@@ -1,8 +1,7 @@
 // The main graph's inputs, their symbols, and the sizes that a caller binds them to.
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <charconv>
+#include <onnxlens/analysis/dim_names.hpp>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/parse.hpp>
 #include <unordered_map>
@@ -31,15 +30,6 @@ std::optional<std::int64_t> parse_size(std::string_view text) {
 }
 
 bool is_dynamic(const schema::Dimension& dimension) { return dimension.size.value_or(-1) < 0; }
-
-/// Exporters write these for "any size"; two of them need not be equal.
-bool is_placeholder(std::string_view name) {
-  constexpr std::array<std::string_view, 4> words{"none", "dynamic", "unk", "unknown"};
-  const auto is_name = [&](std::string_view word) {
-    return std::ranges::equal(name, word, [](unsigned char a, char b) { return std::tolower(a) == b; });
-  };
-  return std::ranges::any_of(words, is_name) || name.find_first_not_of("?*-0123456789 ") == std::string_view::npos;
-}
 
 std::string axis_name(const Input& input, std::size_t axis) { return concat(input.name, '[', axis, ']'); }
 

@@ -59,8 +59,11 @@ class PortTypes {
   std::vector<std::pair<std::string_view, TypeSpec>> given_;
 };
 
+/// Whether a check includes types and shapes.
+enum class Scrutiny : std::uint8_t { plain, full };
+
 /// Fails if the plan's model is invalid although all of `before`, which are skeletons, were valid.
-Status require_valid(PlanState& plan, std::span<const schema::Model> before);
+Status require_valid(PlanState& plan, std::span<const schema::Model> before, Scrutiny most = Scrutiny::full);
 
 /// Fails for a model with training information or gradients, which refer to tensors by name.
 Status require_no_training(const schema::Model& model);

@@ -35,10 +35,10 @@ Status set_elements(Draft& draft, ValueId id, const PayloadPtr& payload) {
 /// numpy has no bfloat16, so such a weight is given as float32.
 Result<PayloadPtr> in_type_of(const PayloadPtr& old, const WeightChange& change) {
   const Array& given = change.elements;
-  if (!old || old->type == given.type) return held_payload(given.type, given.dims, given.data);
+  if (!old || old->type == given.type) return held_payload(given);
   std::optional<Array> narrowed;
   if (schema::npy::storable_type(old->type) == given.type) narrowed = converted(given, old->type);
-  if (narrowed) return held_payload(narrowed->type, narrowed->dims, narrowed->data);
+  if (narrowed) return held_payload(*narrowed);
   return wrong_usage("refused, since ", change.name, " is ", traits(old->type).dtype, " and the array is ",
                      traits(given.type).dtype);
 }

@@ -19,7 +19,7 @@ std::string dimension_with(std::string_view dimension, const Dim& dim) {
 /// Changes the message in one field, which must be there.
 template <class Change>
 std::string inside(std::string_view message, wire::Tag tag, Change change) {
-  return patched(message, {with(tag, change(merged_field(message, tag)))});
+  return patched(message, {with(tag, change(merged_field(message, tag).text()))});
 }
 
 std::string type_with_dims(std::string_view message, const schema::Type& type, const DimChange& change) {
@@ -83,9 +83,9 @@ Result<TypeSpec> parse_type(std::string_view text) {
 }
 
 std::string with_type(std::string_view declaration, const TypeSpec& type) {
-  const std::string old = merged_field(declaration, proto::value_info::type);
-  const std::string marked =
-      patched(type.message.encoded(), {with_any(proto::type::denotation, text_field(old, proto::type::denotation))});
+  const wire::Bytes old = merged_field(declaration, proto::value_info::type);
+  const std::string marked = patched(
+      type.message.encoded(), {with_any(proto::type::denotation, text_field(old.text(), proto::type::denotation))});
   return patched(declaration, {with(proto::value_info::type, marked)});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <onnxlens/analysis/dim_names.hpp>
 #include <onnxlens/analysis/shapes.hpp>
 #include <onnxlens/edit/builder.hpp>
 #include <optional>
@@ -10,8 +11,8 @@
 // Writing what a file says of a value's type and shape.
 namespace onnxlens::edit {
 
-/// Exporters write `?` for a dimension that has no name.
-inline bool is_named(const schema::Dimension& dim) { return !dim.name.empty() && dim.name != "?"; }
+/// Whether all dimensions of this name have one size.
+inline bool is_named(const schema::Dimension& dim) { return !analysis::is_placeholder(dim.name); }
 
 /// A size, a name or expression, or neither if it depends on the data.
 Dim declared_dim(analysis::Dim dim);

@@ -241,6 +241,10 @@ std::size_t Draft::remove_unused_functions() {
   return unused;
 }
 
+void Draft::remove_stray_declarations() {
+  for (DraftGraph& graph : graphs) std::erase_if(graph.declared, [](const Port& port) { return !exists(port.value); });
+}
+
 void Draft::freeze_weights() {
   std::erase_if(graphs[main_graph].inputs, [&](const Port& port) {
     DraftValue& value = values[port.value];

@@ -123,6 +123,8 @@ class Draft {
   void remove(NodeId node);
   /// Removes the nodes, initializers and functions that no output depends on. Returns how many there were.
   std::size_t remove_unused();
+  /// Removes the declarations of names that no value has.
+  void remove_stray_declarations();
   /// Makes the main graph's inputs that have an initializer plain weights, which needs IR 4.
   void freeze_weights();
 

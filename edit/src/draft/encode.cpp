@@ -17,12 +17,8 @@ class DraftEncoder {
     std::vector<Replacement> fields;
     if (draft_.ir_version != model_.header().ir_version.value_or(0))
       fields.push_back(with_integer(proto::model::ir_version, draft_.ir_version));
-    // A graph in several parts is rare, and only then is it copied.
-    std::size_t parts = 0;
-    for_each_field(stored, proto::model::graph, [&](std::string_view) { ++parts; });
-    const std::string merged = parts > 1 ? merged_field(stored, proto::model::graph) : "";
-    const std::string_view graph = parts > 1 ? merged : text_field(stored, proto::model::graph);
-    fields.push_back(enclosed(proto::model::graph, encode_graph(main_graph, graph)));
+    const wire::Bytes graph = merged_field(stored, proto::model::graph);
+    fields.push_back(enclosed(proto::model::graph, encode_graph(main_graph, graph.text())));
     wire::Writer functions;
     std::uint32_t next = 0;
     for_each_field(stored, proto::model::functions, [&](std::string_view function) {
@@ -143,7 +139,7 @@ class DraftEncoder {
   static std::string named(std::string_view tensor, std::string_view name, bool sparse) {
     if (!sparse) return patched(tensor, {with(proto::tensor::name, name)});
     const wire::Tag values = proto::sparse_tensor::values;
-    return patched(tensor, {with(values, named(merged_field(tensor, values), name, false))});
+    return patched(tensor, {with(values, named(merged_field(tensor, values).text(), name, false))});
   }
 
   Replacement encode_nodes(wire::Tag tag, const DraftGraph& graph) {
@@ -194,7 +190,8 @@ class DraftEncoder {
     namespace field = proto::attribute;
     const std::string_view stored = attribute.encoded;
     if (schema::onnx::read_attribute(wire::as_bytes(stored)).kind == schema::AttributeKind::graph)
-      return patched(stored, {with(field::g, encode_graph(attribute.graphs[0], merged_field(stored, field::g)))});
+      return patched(stored,
+                     {with(field::g, encode_graph(attribute.graphs[0], merged_field(stored, field::g).text()))});
     std::size_t next = 0;
     return patched(stored, {each_changed(stored, field::graphs, [&](std::string_view graph) {
                      return encode_graph(attribute.graphs[next++], graph);

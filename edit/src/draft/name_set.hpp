@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/text_table.hpp>
@@ -13,9 +12,6 @@ namespace onnxlens::edit {
 /// Names in use, and a source of new ones. It keeps views of the names that it is given.
 class NameSet {
  public:
-  NameSet() = default;
-  explicit NameSet(std::size_t expected) : names_(expected) {}
-
   /// Returns whether the name is new.
   bool add(std::string_view name) { return names_.add_view(name).is_new; }
 

@@ -35,6 +35,7 @@ std::optional<std::size_t> axis_in(std::int64_t axis, std::size_t rank);
 /// The elements of an array of integers.
 std::optional<Sizes> integers_of(const Array& array);
 Result<Array> load_array(const Payload& payload);
+inline PayloadPtr held_payload(const Array& array) { return held_payload(array.type, array.dims, array.data); }
 
 /// Steps through the positions of a shape in order, and keeps the offset that some strides give each.
 class Walk {

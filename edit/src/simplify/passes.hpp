@@ -1,8 +1,23 @@
 #pragma once
 
 #include <cstddef>
+#include <onnxlens/edit/simplify.hpp>
+#include <span>
 
 #include "rewriter.hpp"
+
+namespace onnxlens::edit {
+
+struct Pass {
+  PassInfo info;
+  std::size_t (*run)(Rewriter&);
+  bool adds_constants = false;
+};
+
+/// In the order in which they run.
+std::span<const Pass> pass_table();
+
+}  // namespace onnxlens::edit
 
 // A pass over one node returns whether it rewrote it; one over the whole draft, how many rewrites it made.
 // A pattern is matched at its last node, which is changed in place; what that leaves unused goes away.
@@ -28,11 +43,13 @@ bool fuse_consecutive_slices(Rewriter& rewriter, NodeId node);
 bool fuse_consecutive_concats(Rewriter& rewriter, NodeId node);
 bool fuse_consecutive_casts(Rewriter& rewriter, NodeId node);
 
-// products.cpp
+// convolutions.cpp
 bool fuse_bn_into_conv(Rewriter& rewriter, NodeId node);
 bool fuse_add_bias_into_conv(Rewriter& rewriter, NodeId node);
 bool fuse_mul_into_conv(Rewriter& rewriter, NodeId node);
 bool fuse_pad_into_conv(Rewriter& rewriter, NodeId node);
+
+// products.cpp
 bool fuse_matmul_add_into_gemm(Rewriter& rewriter, NodeId node);
 bool fuse_transpose_into_gemm(Rewriter& rewriter, NodeId node);
 

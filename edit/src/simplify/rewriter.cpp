@@ -143,8 +143,8 @@ bool Rewriter::can_materialize(NodeId node) const {
 
 void Rewriter::materialize(ValueId id, const PayloadPtr& payload) {
   const DraftValue& value = draft.values[id];
-  value.is_output&& value.graph != main_graph ? draft.make_constant(value.producer, payload)
-                                              : draft.make_initializer(id, payload);
+  const bool leaves_body = value.is_output && value.graph != main_graph;
+  leaves_body ? draft.make_constant(value.producer, payload) : draft.make_initializer(id, payload);
 }
 
 bool Rewriter::bypass(NodeId node, ValueId equal) {

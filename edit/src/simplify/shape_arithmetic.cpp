@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "overflows.hpp"
 #include "passes.hpp"
 
 namespace onnxlens::edit::passes {
@@ -24,8 +25,7 @@ bool fold_known_numbers(Rewriter& rewriter, ValueId id) {
   if (!numbers || !rewriter.can_materialize(rewriter.draft.values[id].producer)) return false;
   ArrayWriter writer{fact.type, *constant_sizes(fact.shape)};
   for (std::size_t at = 0; at < numbers->size(); ++at) writer.set(at, (*numbers)[at]);
-  const Array array = writer.finish();
-  rewriter.materialize(id, held_payload(array.type, array.dims, array.data));
+  rewriter.materialize(id, held_payload(writer.finish()));
   return true;
 }
 
@@ -94,15 +94,18 @@ std::optional<Sizes> constant_target(const Rewriter& rewriter, NodeId node, Valu
 
 std::size_t fold_shapes(Rewriter& rewriter) {
   Draft& draft = rewriter.draft;
+  Overflows overflows{rewriter};
   std::size_t count = 0;
   for (const DraftGraph& graph : draft.graphs) {
     // Facts are interned, so values with equal formulas share one.
     std::unordered_map<const analysis::Fact*, ValueId> first_with;
     for (const NodeId node : graph.nodes) {
+      if (draft.nodes[node].is_live) overflows.visit(node);
       if (!rewriter.is_plain(node)) continue;
       count += fold_target(rewriter, node) ? 1 : 0;
       const ValueId id = draft.output(node);
       if (draft.nodes[node].outputs.size() != 1 || !draft.is_used(id) || !is_spelled_out(rewriter.fact(id))) continue;
+      if (overflows.may_change(id)) continue;
       if (rewriter.fact(id).value.is_constant()) {
         count += fold_known_numbers(rewriter, id) ? 1 : 0;
         continue;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <map>
 #include <onnxlens/analysis/check.hpp>
 #include <onnxlens/edit/simplify.hpp>
@@ -12,68 +11,22 @@
 namespace onnxlens::edit {
 namespace {
 
-template <bool (*rewrite)(Rewriter&, NodeId)>
-std::size_t each_node(Rewriter& rewriter) {
-  std::size_t count = 0;
-  for (const DraftGraph& graph : rewriter.draft.graphs) {
-    for (const NodeId node : graph.nodes)
-      count += rewriter.draft.nodes[node].is_live && rewrite(rewriter, node) ? 1 : 0;
-  }
-  return count;
+// Both have an entry for each pass.
+using Choice = std::vector<bool>;
+using Counts = std::vector<std::uint64_t>;
+
+bool any_rewrite(const Counts& counts) {
+  return std::ranges::any_of(counts, [](std::uint64_t count) { return count > 0; });
 }
 
-struct Pass {
-  PassInfo info;
-  std::size_t (*run)(Rewriter&);
-  bool adds_constants = false;
-};
-
-// clang-format off
-constexpr auto pass_table = std::to_array<Pass>({
-    {{"eliminate_dead_nodes", "Nodes, weights and functions that no output depends on"}, passes::eliminate_dead_nodes},
-    {{"eliminate_identity", "Identity"}, each_node<passes::eliminate_identity>},
-    {{"fold_shapes", "Shape arithmetic with a known result, or with the formula of an earlier one"}, passes::fold_shapes, true},
-    {{"extract_constant_to_initializer", "Constant nodes become initializers"}, each_node<passes::extract_constant_to_initializer>, true},
-    {{"eliminate_if_with_const_cond", "An If that always takes one branch"}, passes::eliminate_if_with_const_cond},
-    {{"eliminate_nop_cast", "Cast to the same type"}, each_node<passes::eliminate_nop_cast>},
-    {{"eliminate_nop_dropout", "Dropout outside training"}, each_node<passes::eliminate_nop_dropout>},
-    {{"eliminate_nop_reshape", "Reshape, Flatten or Squeeze to the same shape"}, each_node<passes::eliminate_nop_reshape>},
-    {{"eliminate_nop_expand", "Expand or Tile to the same shape"}, each_node<passes::eliminate_nop_expand>},
-    {{"eliminate_nop_slice", "Slice that takes everything"}, each_node<passes::eliminate_nop_slice>},
-    {{"eliminate_nop_pad", "Pad by nothing"}, each_node<passes::eliminate_nop_pad>},
-    {{"eliminate_nop_concat", "Concat or Split of one part, and empty parts"}, each_node<passes::eliminate_nop_concat>},
-    {{"eliminate_nop_arithmetic", "Plus 0, times 1, a settled Where, Relu twice and the like"}, each_node<passes::eliminate_nop_arithmetic>},
-    {{"eliminate_nop_transpose", "Transpose that keeps the order"}, each_node<passes::eliminate_nop_transpose>},
-    {{"eliminate_duplicate_initializer", "Initializers with the same elements"}, passes::eliminate_duplicate_initializer},
-    {{"eliminate_common_subexpression", "Nodes with the same operator, inputs and attributes"}, passes::eliminate_common_subexpression},
-    {{"fuse_transpose_into_gemm", "Transpose before Gemm"}, each_node<passes::fuse_transpose_into_gemm>},
-    {{"fold_constants", "Operators on constants, as far as the file does not grow"}, passes::fold_constants, true},
-    {{"fuse_consecutive_transposes", "Transpose after Transpose"}, each_node<passes::fuse_consecutive_transposes>},
-    {{"fuse_consecutive_reshapes", "Chains of Reshape, Flatten, Squeeze and Unsqueeze"}, each_node<passes::fuse_consecutive_reshapes>, true},
-    {{"fuse_consecutive_unsqueezes", "Unsqueeze after Unsqueeze"}, each_node<passes::fuse_consecutive_unsqueezes>, true},
-    {{"fuse_consecutive_slices", "Slice after Slice, on other axes"}, each_node<passes::fuse_consecutive_slices>, true},
-    {{"fuse_consecutive_concats", "Concat inside Concat, on the same axis"}, each_node<passes::fuse_consecutive_concats>},
-    {{"fuse_consecutive_casts", "Cast after a Cast that loses nothing"}, each_node<passes::fuse_consecutive_casts>},
-    {{"fuse_pad_into_conv", "Pad with zeros before Conv"}, each_node<passes::fuse_pad_into_conv>},
-    {{"fuse_add_bias_into_conv", "Add of a constant for each channel after Conv"}, each_node<passes::fuse_add_bias_into_conv>, true},
-    {{"fuse_bn_into_conv", "BatchNormalization after Conv or ConvTranspose"}, each_node<passes::fuse_bn_into_conv>, true},
-    {{"fuse_mul_into_conv", "Mul by a constant for each channel after Conv"}, each_node<passes::fuse_mul_into_conv>, true},
-    {{"fuse_matmul_add_into_gemm", "MatMul of two matrices, then Add"}, each_node<passes::fuse_matmul_add_into_gemm>},
-});
-// clang-format on
-
-using Choice = std::array<bool, pass_table.size()>;
-using Counts = std::array<std::uint64_t, pass_table.size()>;
-
 Result<Choice> chosen_passes(const SimplifyOptions& options) {
-  Choice chosen{};
-  chosen.fill(options.passes.empty());
+  const std::span<const Pass> table = pass_table();
+  Choice chosen(table.size(), options.passes.empty());
   for (const bool wanted : {true, false}) {
     for (const std::string& name : wanted ? options.passes : options.skip) {
-      const auto found = std::ranges::find(pass_table, trimmed(name), [](const Pass& pass) { return pass.info.name; });
-      if (found == pass_table.end())
-        return wrong_usage("there is no pass named ", name, "; see `onnxlens simplify --help`");
-      chosen[static_cast<std::size_t>(found - pass_table.begin())] = wanted;
+      const auto found = std::ranges::find(table, trimmed(name), [](const Pass& pass) { return pass.info.name; });
+      if (found == table.end()) return wrong_usage("there is no pass named ", name, "; see `onnxlens simplify --help`");
+      chosen[static_cast<std::size_t>(found - table.begin())] = wanted;
     }
   }
   return chosen;
@@ -101,10 +54,10 @@ void prepare(Draft& draft) {
   const schema::Model& model = draft.model();
   const schema::Wiring& wiring = model.wiring();
   if (draft.ir_version < 4) draft.freeze_weights();
+  draft.remove_stray_declarations();
   for (const GraphId id : model.graphs()) {
     DraftGraph& graph = draft.graphs[id];
     if (!wiring.is_sorted(id)) graph.nodes.assign(wiring.order(id).begin(), wiring.order(id).end());
-    std::erase_if(graph.declared, [](const Port& port) { return !exists(port.value); });
     const auto pin = [&](std::string_view name) {
       const ValueId value = wiring.find(name, id);
       if (exists(value) && !std::exchange(draft.values[value].is_pinned, true)) ++draft.values[value].uses;
@@ -131,8 +84,8 @@ class Simplifier {
   Result<Counts> run(const Choice& chosen) {
     constexpr int max_rounds = 24;
     schema::Model best = plan_.current();
-    Counts best_counts{};
-    Counts counts{};
+    Counts counts(chosen.size(), 0);
+    Counts best_counts = counts;
     std::uint64_t bytes = max_bytes_;
     FoldBudget budget{.work =
                           wire::saturating_add(std::uint64_t{1} << 30,
@@ -195,7 +148,7 @@ class Simplifier {
     // It ends once every pass in turn has found nothing.
     for (std::size_t turn = 0, idle = 0; idle < chosen.size() && turn < max_sweeps * chosen.size(); ++turn) {
       const std::size_t at = turn % chosen.size();
-      const std::size_t count = chosen[at] ? pass_table[at].run(rewriter) : 0;
+      const std::size_t count = chosen[at] ? pass_table()[at].run(rewriter) : 0;
       counts[at] += count;
       idle = count > 0 ? 0 : idle + 1;
     }
@@ -219,7 +172,7 @@ void tally(const schema::Model& model, std::uint64_t Tally::*side, std::map<std:
 Simplified summary(const schema::Model& before, const schema::Model& after, const Counts& counts) {
   Simplified result;
   for (std::size_t at = 0; at < counts.size(); ++at) {
-    if (counts[at] > 0) result.passes.push_back({pass_table[at].info.name, counts[at]});
+    if (counts[at] > 0) result.passes.push_back({pass_table()[at].info.name, counts[at]});
   }
   std::map<std::string, Tally> operators;
   tally(before, &Tally::before, operators, result);
@@ -257,12 +210,6 @@ void note_what_holds_back(PlanState& plan, const schema::Model& model) {
 
 }  // namespace
 
-std::vector<PassInfo> all_passes() {
-  std::vector<PassInfo> infos;
-  for (const Pass& pass : pass_table) infos.push_back(pass.info);
-  return infos;
-}
-
 Result<Simplified> simplify(Plan& plan, const SimplifyOptions& options) {
   PlanState& state = plan.state();
   Result<Choice> chosen = chosen_passes(options);
@@ -274,18 +221,19 @@ Result<Simplified> simplify(Plan& plan, const SimplifyOptions& options) {
   if (const bool is_old = before->header().ir_version.value_or(0) < 3; is_old || before->graph().outputs.empty()) {
     state.notes.push_back(
         concat("has no ", is_old ? "IR version of 3 or later" : "outputs", ", so it is left as it is"));
-    chosen->fill(false);
+    chosen->assign(chosen->size(), false);
   }
 
   const std::uint64_t bytes = planned_bytes(state);
   Simplifier simplifier{state, bytes};
   Result<Counts> counts = simplifier.run(*chosen);
-  if (counts && simplifier.grew && *counts == Counts{}) {
-    for (std::size_t at = 0; at < pass_table.size(); ++at) (*chosen)[at] &= !pass_table[at].adds_constants;
+  if (counts && simplifier.grew && !any_rewrite(*counts)) {
+    for (std::size_t at = 0; at < chosen->size(); ++at)
+      (*chosen)[at] = (*chosen)[at] && !pass_table()[at].adds_constants;
     counts = simplifier.run(*chosen);
   }
   if (!counts) return counts.error();
-  if (const Status valid = *counts == Counts{} ? done : settle_declarations(state, *before, bytes); !valid)
+  if (const Status valid = any_rewrite(*counts) ? settle_declarations(state, *before, bytes) : done; !valid)
     return valid.error();
   note_what_holds_back(state, *before);
   Simplified result = summary(*before, state.current(), *counts);

@@ -7,11 +7,18 @@
 namespace onnxlens::edit::passes {
 namespace {
 
+/// A result that cannot simply take an output's name goes through Identity, which takes only tensors before opset 14.
+bool can_hand_over(const Rewriter& rewriter, NodeId node) {
+  return rewriter.opset(node) != 13 || std::ranges::none_of(rewriter.draft.nodes[node].outputs, [&](ValueId id) {
+           return rewriter.fact(id).kind == schema::TypeKind::sequence;
+         });
+}
+
 /// The branch that an If always takes, or none.
 GraphId settled_branch(const Rewriter& rewriter, NodeId node) {
   if (!rewriter.is(node, {"If"}) || !rewriter.takes_constants(node)) return no<GraphId>;
   const std::optional<Sizes> condition = rewriter.integers(rewriter.draft.input(node));
-  if (!condition || condition->size() != 1) return no<GraphId>;
+  if (!condition || condition->size() != 1 || !can_hand_over(rewriter, node)) return no<GraphId>;
   const DraftAttribute* const branch =
       rewriter.attributes(node).find(condition->front() != 0 ? "then_branch" : "else_branch");
   if (branch == nullptr || branch->graphs.size() != 1) return no<GraphId>;

@@ -15,10 +15,13 @@ std::string patched(std::string_view message, std::span<const Replacement> repla
   return result;
 }
 
-std::string merged_field(std::string_view message, wire::Tag tag) {
+wire::Bytes merged_field(std::string_view message, wire::Tag tag) {
+  SmallVector<std::string_view, 1> parts;
+  for_each_field(message, tag, [&](std::string_view part) { parts.push_back(part); });
+  if (parts.size() == 1) return wire::Bytes::borrowing(wire::as_bytes(parts[0]));
   std::string merged;
-  for_each_field(message, tag, [&](std::string_view part) { merged += part; });
-  return merged;
+  for (const std::string_view part : parts) merged += part;
+  return wire::Bytes::owning(std::move(merged));
 }
 
 std::string_view text_field(std::string_view message, wire::Tag tag) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 #include <onnxlens/schema/onnx_proto.hpp>
+#include <onnxlens/wire/bytes.hpp>
 #include <onnxlens/wire/reader.hpp>
 #include <onnxlens/wire/small_vector.hpp>
 #include <onnxlens/wire/writer.hpp>
@@ -76,8 +77,9 @@ void for_each_field(std::string_view message, wire::Tag tag, Use use) {
   }
 }
 
-/// A message field that is not repeated, with all its occurrences merged.
-std::string merged_field(std::string_view message, wire::Tag tag);
+/// A message field that is not repeated, with all its occurrences merged. It is a view of `message` unless there are
+/// several.
+wire::Bytes merged_field(std::string_view message, wire::Tag tag);
 
 /// Replaces each field with this tag by `change(content)`.
 template <class Change>

@@ -32,21 +32,26 @@ Counts cancelled_counts(DimList input, std::span<const Dim> target) {
   return {input.is_known() ? product(before) : Dim{}, product(after), may_be_zero};
 }
 
-/// Whether a computed size could be the 0 that copies the input's, in a reshape of a tensor that has elements.
-bool may_copy(DimList input, Dim size, std::size_t at, bool has_open) {
+/// Whether `other` is 0 whenever `size` is.
+bool vanishes_with(Dim size, Dim other) {
+  const auto empties = [&](Dim factor) {
+    return factor.is_constant() || floor_mod(other, factor) == 0 || at_most(is_positive(other), factor);
+  };
+  return size.kind() == DimKind::product ? std::ranges::all_of(size.operands(), empties) : empties(size);
+}
+
+/// Whether a computed size could be a 0 that copies another size from the input.
+bool may_copy(DimList input, DimList target, std::size_t at) {
+  const Dim size = target[at];
   if (!size.is_symbolic() || is_hidden(size) || size.bounds().low != 0 || at >= input.size() || size == input[at])
     return false;
-  if (std::ranges::any_of(input, is_hidden)) return false;
-  if (has_open) {
-    const auto empties_input = [&](Dim factor) {
-      return std::ranges::any_of(input, [&](Dim dim) {
-        return factor.is_constant() || floor_mod(dim, factor) == 0 || at_most(is_positive(dim), factor);
-      });
-    };
-    return size.kind() == DimKind::product ? !std::ranges::all_of(size.operands(), empties_input)
-                                           : !empties_input(size);
+  if (std::ranges::any_of(input, is_hidden) || vanishes_with(size, input[at])) return false;
+  // The number of elements can still fit through a -1, or through another size that is 0 as well.
+  for (std::size_t other = 0; other < target.size(); ++other) {
+    const Dim beside = target[other] == 0 ? input.at(static_cast<std::int64_t>(other)) : target[other];
+    if (beside == -1 || (other != at && beside.is_symbolic() && vanishes_with(size, beside))) return true;
   }
-  // Without a -1 to make up for it, a size that follows from the input's own leaves the wrong number of elements.
+  // Otherwise a size that follows from the input's own leaves the wrong number of elements.
   std::vector<const Symbol*> symbols;
   for (const Dim dim : input) collect_symbols(dim, symbols);
   const std::size_t own = symbols.size();
@@ -64,7 +69,7 @@ void reshape(Op& op) {
   Dim* open = nullptr;
   for (std::size_t at = 0; at < dims.size(); ++at) {
     Dim& dim = dims[at];
-    if (copies && (dim == 0 || may_copy(op.shape(0), dim, at, has_open)))
+    if (copies && (dim == 0 || may_copy(op.shape(0), target, at)))
       dim = dim + op.dim(0, static_cast<std::int64_t>(at)) * (1 - is_positive(dim));
     if (dim.constant_or(0) < -1 || (dim == -1 && open != nullptr))
       return op.fail("cannot reshape {} to " + to_string(target));

@@ -41,11 +41,41 @@ Dim truncated_quotient(Dim a, Dim b) {
   return floor_div(max(a, 0), b) - floor_div(max(-a, 0), b);
 }
 
+/// How far from 0 a formula gets while one of its symbols is at most `size` and the others are small.
+double reach(Dim dim, double size) {
+  if (!dim.is_symbolic()) return std::abs(dim.real().value_or(0));
+  const std::span<const Dim> operands = dim.operands();
+  double coefficient = 1;
+  double result = operands.empty() ? size : 0;
+  for (const Dim operand : operands) {
+    const double each = reach(operand, size);
+    if (dim.kind() == DimKind::sum) {
+      result += each;
+    } else if (dim.kind() == DimKind::product) {
+      const auto repeats = static_cast<double>(std::ranges::count(operands, operand));
+      operand.is_constant() ? coefficient = each : result = std::max(result, std::pow(each, repeats));
+    } else if (dim.kind() == DimKind::quotient && operand.is_constant() && operand == operands[1]) {
+      result /= each;
+    } else {
+      result = std::max(result, each);
+    }
+  }
+  const Bounds bounds = dim.bounds();
+  const bool is_bounded = bounds.low != no_low && bounds.high != no_high;
+  const double bound = std::max(-static_cast<double>(bounds.low), static_cast<double>(bounds.high));
+  return is_bounded ? std::min(coefficient * result, bound) : coefficient * result;
+}
+
+/// No type holds a formula at all sizes. It is followed unless it passes `limit` at sizes that models are run on.
+Dim formula_within(double limit, Dim formula) {
+  return reach(formula, limit > 0x1p32 ? 0x1p20 : 0x1p12) <= limit ? formula : Dim{};
+}
+
 Dim stored_as_float(ElementType type, Dim element) {
-  if (type == ElementType::float64) return element;
   const std::optional<double> number = element.real();
+  if (type == ElementType::float64) return number ? Dim::from_real(*number) : formula_within(0x1p53, element);
   if (type == ElementType::float32) {
-    if (!number) return element;
+    if (!number) return formula_within(0x1p24, element);
     return std::abs(*number) < 1e38 ? Dim::from_real(static_cast<float>(*number)) : Dim{};
   }
   // Both 16-bit types hold these exactly.
@@ -56,7 +86,7 @@ Dim stored_as_float(ElementType type, Dim element) {
 }  // namespace
 
 Dim stored_as(ElementType type, Dim element) {
-  if (type == ElementType::int64 && is_whole(element)) return element;
+  if (type == ElementType::int64 && element.is_constant()) return element;
   if (schema::is_floating(type)) return stored_as_float(type, element);
   if (type == ElementType::boolean) return Dim{1} - equal_to(element, 0);
   if (!schema::is_integer(type)) return {};
@@ -66,7 +96,8 @@ Dim stored_as(ElementType type, Dim element) {
   const schema::ElementTraits& traits = schema::traits(type);
   const bool is_signed = traits.kind == schema::ElementClass::signed_integer;
   if (!is_signed && !at_most(0, element)) return {};
-  if (traits.bits == 64 || (traits.bits == 32 && element.is_symbolic())) return element;
+  if (traits.bits == 64) return element.is_constant() ? element : formula_within(0x1.fffffffffffffp62, element);
+  if (traits.bits == 32 && element.is_symbolic()) return formula_within(INT32_MAX, element);
   const std::int64_t limit = std::int64_t{1} << (traits.bits - (is_signed ? 1 : 0));
   return at_most(-limit, element) && at_most(element, limit - 1) ? element : Dim{};
 }

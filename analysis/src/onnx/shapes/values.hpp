@@ -4,8 +4,7 @@
 
 #include "rules.hpp"
 
-// The elements of small tensors. A size that passes through float32 is taken to be below 2^24, and
-// one that passes through int32 to fit it.
+// The elements of small tensors. A formula that its type holds at usual sizes is taken to fit at all sizes.
 namespace onnxlens::analysis::shapes::onnx {
 
 /// An element as a tensor of this type holds it; unknown if it may not fit.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <onnxlens/edit/changes.hpp>
+#include <onnxlens/wire/parse.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,7 +12,7 @@
 // Changes as a user types them. Errors are of kind `usage`.
 namespace onnxlens::edit {
 
-std::string_view trimmed(std::string_view text);
+using wire::trimmed;
 
 /// The items of "1,2" or "[1, 2]".
 std::vector<std::string_view> list_items(std::string_view text);
@@ -21,10 +21,7 @@ template <class T>
 std::optional<T> number_in(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+')) text.remove_prefix(1);
-  T number{};
-  const std::from_chars_result parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size()) return std::nullopt;
-  return number;
+  return wire::parse_number<T>(text);
 }
 
 /// Which `=` divides a text that has several.
