@@ -30,13 +30,12 @@ class PacedOutput {
       return write(bytes.text());
     }
     flush();
-    const auto step_at = [&](std::size_t at) { return bytes.span().subspan(at, std::min(step, bytes.size() - at)); };
-    bytes.will_read(step_at(0));
+    bytes.slice(bytes.mapping()).will_scan();
     for (std::size_t at = 0; at < bytes.size() && ok(); at += step) {
-      if (at + step < bytes.size()) bytes.will_read(step_at(at + step));
-      window_.move_to(bytes, step_at(at));
-      wire::will_copy(step_at(at));
-      send(wire::as_text(step_at(at)));
+      const wire::ByteSpan part = bytes.span().subspan(at, std::min(step, bytes.size() - at));
+      window_.move_to(bytes, part);
+      wire::will_copy(part);
+      send(wire::as_text(part));
     }
   }
 
