@@ -45,6 +45,11 @@ def test_a_mobile_detector_without_names_has_its_bottlenecks_and_pyramid(onnxlen
     assert {"Inverted bottleneck", "Feature pyramid"} <= labels
 
 
+def test_a_single_shot_detector_has_a_head_on_each_of_its_four_levels(onnxlens, shared):
+    boxes = drawn(onnxlens, shared / "real" / "onnx" / "pytorch12_ultraface_rfb320.onnx")["boxes"]
+    assert sum(box["label"] == "Head" for box in boxes) == 4
+
+
 def test_a_result_leaves_its_branch_without_crossing_the_other(onnxlens, shared):
     picture = drawn(onnxlens, shared / "real" / "onnx" / "pytorch29_silero_vad_op18.onnx")
     boxes = {box["id"]: box for box in picture["boxes"]}

@@ -54,16 +54,30 @@ BlockList with_processing(BlockTree& tree, BlockList list) {
   return joined(parts);
 }
 
-/// Gathers the branches that leave one block and meet nothing before the post-processing, if several
-/// blocks have such: the heads on the levels of a pyramid.
-BlockList with_heads(BlockTree& tree, BlockList list) {
-  const Units units{list, tree.blocks().edges_among(list)};
-  const auto is_tail = [&](std::uint32_t unit) { return tree[list[unit]].idiom == Idiom::post_processing; };
-  std::vector<bool> is_twig(list.size());
+/// The post-processing, and all from a concatenation of many results on, if no layer follows it.
+Marks tails_of(BlockTree& tree, const Units& units, std::span<const ChildEdge> edges) {
+  const BlockList& list = units.blocks;
+  const Marks precedes_layer = Reach{marks_of(list, [&](BlockId id) { return tree[id].layers > 0; }), edges}.before;
+  Marks starts;
+  for (std::uint32_t unit = 0; unit < units.size(); ++unit) {
+    const bool collects = tree[list[unit]].role == Role::concat && units.before[unit].size() >= 3;
+    starts.push_back(tree[list[unit]].idiom == Idiom::post_processing || (collects && !precedes_layer[unit]));
+  }
+  return Reach{starts, edges}.after;
+}
+
+/// Gathers the branches that leave one block and meet nothing before the tail, if several blocks have such: the
+/// heads on the levels of a pyramid. Where the levels never meet, only heads that do not fork differ from the trunk.
+BlockList with_heads(BlockTree& tree, BlockList list, bool may_fork) {
+  const std::vector<ChildEdge> edges = tree.blocks().edges_among(list);
+  const Units units{list, edges};
+  const Marks is_tail = tails_of(tree, units, edges);
+  Marks is_twig(list.size());
   for (std::uint32_t unit = units.size(); unit-- > 0;) {
     is_twig[unit] =
-        !is_tail(unit) && units.before[unit].size() == 1 && units.before[unit][0] < unit &&
-        std::ranges::all_of(units.after[unit], [&](std::uint32_t next) { return is_tail(next) || is_twig[next]; });
+        !is_tail[unit] && units.before[unit].size() == 1 && units.before[unit][0] < unit &&
+        (may_fork || units.after[unit].size() == 1) &&
+        std::ranges::all_of(units.after[unit], [&](std::uint32_t next) { return is_tail[next] || is_twig[next]; });
   }
   BlockList trunk;
   BlockList tails;
@@ -72,7 +86,7 @@ BlockList with_heads(BlockTree& tree, BlockList list) {
   double macs_in_heads_less_trunk = 0;
   for (std::uint32_t unit = 0; unit < units.size(); ++unit) {
     origin[unit] = is_twig[unit] ? origin[units.before[unit][0]] : unit;
-    (is_twig[unit] ? heads[origin[unit]] : is_tail(unit) ? tails : trunk).push_back(list[unit]);
+    (is_twig[unit] ? heads[origin[unit]] : is_tail[unit] ? tails : trunk).push_back(list[unit]);
     macs_in_heads_less_trunk += (is_twig[unit] ? 1 : -2) * tree[list[unit]].work.macs;
   }
   const auto is_head = [&](const auto& entry) {
@@ -83,6 +97,7 @@ BlockList with_heads(BlockTree& tree, BlockList list) {
     if (is_head(entry)) entry.second = {tree.add(BlockKind::group, Idiom::head, thin_out(tree, entry.second))};
     trunk.insert(trunk.end(), entry.second.begin(), entry.second.end());
   }
+  if (tails.size() > 1) tails = {tree.add(BlockKind::group, Idiom::post_processing, thin_out_layer(tree, tails))};
   trunk.insert(trunk.end(), tails.begin(), tails.end());
   return trunk;
 }
@@ -143,7 +158,9 @@ BlockList at_narrow_places(BlockTree& tree, BlockList list) {
 
 BlockList thin_out(BlockTree& tree, BlockList list) {
   if (list.size() > 8) list = with_processing(tree, std::move(list));
-  if (list.size() > crowd) list = with_heads(tree, std::move(list));
+  for (const bool may_fork : {true, false}) {
+    if (list.size() > crowd) list = with_heads(tree, std::move(list), may_fork);
+  }
   if (list.size() > crowd) list = with_pyramid(tree, std::move(list));
   if (list.size() > 8) list = with_stages(tree, std::move(list));
   return thin_out_layer(tree, std::move(list));

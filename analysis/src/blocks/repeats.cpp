@@ -223,7 +223,9 @@ BlockList fold_side_by_side(BlockTree& tree, BlockList list) {
 BlockList fold_similar(BlockTree& tree, std::span<const BlockId> list) {
   std::vector<std::uint64_t> keys;
   keys.reserve(list.size());
-  for (const BlockId id : list) keys.push_back(tree.has_repeat(id) ? to_index(id) : tree[id].likeness);
+  // Heads hang on different levels, which one box for several would hide.
+  for (const BlockId id : list)
+    keys.push_back(tree.has_repeat(id) || tree[id].idiom == Idiom::head ? to_index(id) : tree[id].likeness);
   const std::vector<Run> runs = RunFinder{tree, list, std::move(keys)}.find([&](const Run& run) {
     if (run.count < 5) return false;
     const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);

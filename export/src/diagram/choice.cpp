@@ -73,9 +73,12 @@ class Chooser {
     return copy.kind == BlockKind::group && (is_layer || blocks_[blocks_[id].parent].kind == BlockKind::similar);
   }
 
-  /// Whether its inside has no figure: an unrolled recurrence, the routing of tokens to each expert, or
+  /// Whether its inside has no figure: an unrolled recurrence, the routing of tokens to each expert, the
+  /// collecting of all heads' results, or
   /// copies of a mesh that could only be cut into stretches.
   [[nodiscard]] bool is_tangle(const Block& block) const {
+    const auto collects = [&](BlockId id) { return blocks_[id].role == analysis::Role::concat; };
+    if (block.idiom == Idiom::post_processing && std::ranges::count_if(block.children, collects) >= 2) return true;
     if (block.idiom == Idiom::dispatch || block.idiom == Idiom::combine) return true;
     if (block.idiom == Idiom::mixture_of_experts && block.operators > 40)
       return blocks_[block.children[0]].idiom != Idiom::router;
