@@ -1,5 +1,6 @@
 // The summary for people. Text and Markdown are written from the same tables.
 #include <algorithm>
+#include <onnxlens/analysis/dim_names.hpp>
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/model_json.hpp>
 #include <onnxlens/export/names.hpp>
@@ -127,12 +128,13 @@ class SummaryTables {
 
   /// The names that `--dim` takes.
   [[nodiscard]] std::string dynamic_names() const {
-    std::unordered_set<std::string_view, wire::TextHash> seen{"", "?"};
+    std::unordered_set<std::string_view, wire::TextHash> seen;
     std::vector<std::string_view> names;
     for (const analysis::Port& port : std::span{summary_.inputs}.first(room(summary_.inputs.size(), most_folded))) {
       if (!port.declared.type.shape) continue;
       for (const schema::Dimension& dimension : *port.declared.type.shape) {
-        if (seen.insert(dimension.name).second) names.push_back(dimension.name);
+        if (!analysis::is_placeholder(dimension.name) && seen.insert(dimension.name).second)
+          names.push_back(dimension.name);
       }
     }
     return join(fold_names(names), ", ", [](const NameGroup& group) { return group.pattern; });

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <forward_list>
 #include <onnxlens/wire/hash.hpp>
@@ -23,7 +22,6 @@ class TextTable {
   };
 
   TextTable() = default;
-  explicit TextTable(std::size_t expected) : numbers_(expected) { texts_.reserve(expected); }
   // A copy would hold views of this table's strings.
   TextTable(const TextTable&) = delete;
   TextTable& operator=(const TextTable&) = delete;
