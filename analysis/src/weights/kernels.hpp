@@ -9,8 +9,10 @@
 // The loops over elements, each compiled for several instruction sets. Data may have any alignment.
 namespace onnxlens::analysis::weights {
 
-/// The most numbers that one call takes: few enough for 32-bit sums, and for the first-level cache.
+/// The most numbers that one call takes: few enough for the first-level cache.
 inline constexpr std::size_t block_size = 4096;
+/// The same for `sum_block` of 8-bit integers: few enough for 32-bit sums.
+inline constexpr std::size_t byte_block_size = 32768;
 
 /// Sums are taken around `shift`, which a loop chooses so that a large mean costs no digits.
 struct BlockSums {

@@ -89,7 +89,8 @@ struct MomentsJob {
         statistics.merge(Statistics::of(number, times));
       });
     } else {
-      for_each_part(stretch, block_size, [&](Stretch block) { statistics.merge(measure_block(payload, block)); });
+      for_each_part(stretch, bits == 8 ? byte_block_size : block_size,
+                    [&](Stretch block) { statistics.merge(measure_block(payload, block)); });
     }
     return statistics;
   }

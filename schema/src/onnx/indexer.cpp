@@ -174,7 +174,7 @@ class Indexer {
     // A long run of small tensors is as dense as nodes are, and stays where it is.
     constexpr std::size_t long_run = 64 << 10;
     const std::size_t size = reader.field().size();
-    if (size > wire::small_payload) small_left_ = long_run + size;
+    if (size > 2 * wire::small_payload) small_left_ = long_run + size;
     small_left_ -= std::min(small_left_, size);
     const auto outline = sparse || small_left_ == 0 ? std::nullopt : locations_.outlines.add(reader.bytes());
     if (!outline) return paging_.keep_end_of(reader.field());
