@@ -31,14 +31,15 @@ T must(Result<T> result) {
   return *std::move(result);
 }
 
-enum class Payloads : bool { skipped, kept };
+enum class Payloads : std::uint8_t { skipped, kept, all_read };
 
 /// A job that opens the model, and prints what `work(model, output, arguments)` writes.
 template <class Work>
 Jobs::mapped_type on_model(Work work, Payloads payloads = Payloads::skipped) {
   return [=](const Arguments& arguments) {
     schema::OpenOptions options;
-    options.stream.keep_payloads = payloads == Payloads::kept;
+    options.stream.keep_payloads = payloads != Payloads::skipped;
+    options.read_ahead = payloads == Payloads::all_read;
     const Model model = must(schema::open(arguments.model, options));
     static const wire::File standard_output{1};
     Output output{standard_output};
@@ -93,13 +94,13 @@ Jobs::mapped_type picture(const std::string& path) {
 }
 
 template <class Change>
-Jobs::mapped_type changed(Change change) {
+Jobs::mapped_type changed(Change change, Payloads payloads = Payloads::all_read) {
   const auto work = [=](const Model& model, Output&, const Arguments& arguments) {
     edit::Plan plan = must(edit::Plan::of(model));
     must(change(plan, arguments));
     must(save(plan, "out.onnx"));
   };
-  return on_model(work, Payloads::kept);
+  return on_model(work, payloads);
 }
 
 void list_weights(const Model& model, Output& output, const Arguments&) {
@@ -125,7 +126,7 @@ void lint(const Model& model, Output& output, const Arguments& arguments) {
 }
 
 void diff(const Model& model, Output& output, const Arguments& arguments) {
-  const Model other = must(schema::open(arguments.other));
+  const Model other = must(schema::open(arguments.other, {.read_ahead = true}));
   const analysis::Diff changes = analysis::diff_models(model, other);
   exporter::DiffReport{model, other, changes}.write_text(output);
 }
@@ -146,7 +147,7 @@ int main(int count, char** words) {
       {"cost", cost(exporter::write_cost_text)},
       {"cost-json", cost(exporter::write_cost_json)},
       {"weights", on_model(list_weights)},
-      {"stats", on_model(statistics, Payloads::kept)},
+      {"stats", on_model(statistics, Payloads::all_read)},
       {"npy", on_model(npy, Payloads::kept)},
       {"svg", picture("out.svg")},
       {"png", picture("out.png")},
@@ -158,13 +159,13 @@ int main(int count, char** words) {
       {"check", check(false)},
       {"check-full", check(true)},
       {"lint", on_model(lint, Payloads::kept)},
-      {"diff", on_model(diff, Payloads::kept)},
+      {"diff", on_model(diff, Payloads::all_read)},
       {"edit", changed([](Plan& plan, const Arguments&) {
          return edit::apply(plan, {.metadata = {{"a", "b"}}});
        })},
-      {"extract", changed([](Plan& plan, const Arguments& given) { return extract(plan, {.to = {given.tensor}}); })},
+      {"extract", changed([](Plan& plan, const Arguments& given) { return extract(plan, {.to = {given.tensor}}); }, Payloads::kept)},
       {"merge",
-       changed([](Plan& plan, const Arguments& given) { return merge(plan, must(schema::open(given.other))); })},
+       changed([](Plan& plan, const Arguments& given) { return merge(plan, must(schema::open(given.other, {.read_ahead = true}))); })},
       {"simplify", changed([](Plan& plan, const Arguments&) { return simplify(plan); })},
   };
   return run_job(jobs, count, words);

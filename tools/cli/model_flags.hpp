@@ -22,6 +22,8 @@ class ModelFlags {
 
   /// For a command that reads no large weights: those in a pipe are then stepped over, not spooled to disk.
   void skip_payloads() { options_.stream.keep_payloads = false; }
+  /// For one that reads them all.
+  void read_ahead() { options_.read_ahead = true; }
 
   [[nodiscard]] bool no_external() const { return no_external_; }
 

@@ -22,7 +22,7 @@ class SaveFlags {
   [[nodiscard]] Exit run(const std::string& path, const Change& change,
                          const std::function<void(Console&)>& report = {}) const;
 
-  [[nodiscard]] const ModelFlags& models() const { return models_; }
+  [[nodiscard]] ModelFlags& models() { return models_; }
   [[nodiscard]] bool writes_standard_output() const;
 
   bool strip_weights = false;

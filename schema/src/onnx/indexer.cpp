@@ -24,7 +24,7 @@ class Indexer {
         options_(options),
         index_(index),
         locations_(locations),
-        paging_(file),
+        paging_(file, options.read_ahead),
         quota_(options.limits),
         screen_(options.limits, quota_),
         operators_(index.operators) {}

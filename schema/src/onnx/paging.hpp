@@ -11,8 +11,15 @@ namespace onnxlens::schema::onnx {
 /// are dense and keeps the weights between them out of memory.
 class PagingHints {
  public:
-  explicit PagingHints(const wire::Bytes& file) : file_(file) {
-    if (file.size() > 0) read_ahead(file.span().data());
+  /// A page that is fetched alone keeps the system from reading the 2 MB around it in one piece later. So a job
+  /// that `reads_all` says so now.
+  PagingHints(const wire::Bytes& file, bool reads_all) : file_(file) {
+    if (reads_all) {
+      file.will_scan();
+      until_ = file.span().data() + file.size();
+    } else if (file.size() > 0) {
+      read_ahead(file.span().data());
+    }
   }
 
   /// Call it when the field's header has been read, and nothing after that.

@@ -40,7 +40,7 @@ class DiffCommand final : public Command {
     const Result<exporter::PictureOptions> picture =
         output_.empty() ? exporter::PictureOptions{} : pictures_.options(output_, format_);
     if (!picture) return console.fail(picture.error());
-    if (no_weights_) models_.skip_payloads();
+    no_weights_ ? models_.skip_payloads() : models_.read_ahead();
     const Result<schema::Model> before = models_.open(before_);
     if (!before) return console.fail(before.error(), before_);
     const Result<schema::Model> after = models_.open(after_);

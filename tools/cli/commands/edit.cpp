@@ -56,6 +56,7 @@ class Edit final : public Command {
   Exit run() override {
     saving_.strip_weights |= strip_;
     changes_.strip_traces |= strip_;
+    if (!saving_.strip_weights) saving_.models().read_ahead();
     for (const auto read : {&Edit::read_names, &Edit::read_attributes, &Edit::read_shapes, &Edit::read_weights}) {
       if (const Status understood = (this->*read)(); !understood) return Console{}.fail(understood.error());
     }

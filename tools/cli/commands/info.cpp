@@ -32,7 +32,8 @@ class Info final : public Command {
 
  private:
   /// Git stops at the first failure, so a version of a file that cannot be read is listed as its error.
-  [[nodiscard]] Exit list_for_git() const {
+  [[nodiscard]] Exit list_for_git() {
+    models_.read_ahead();
     Console console;
     for (const std::string& path : paths_) {
       const Result<schema::Model> model = models_.open(path);

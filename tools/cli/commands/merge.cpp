@@ -25,6 +25,7 @@ class Merge final : public Command {
     for (const auto& [output, input] : *pairs) options_.connections.push_back({output, input});
     if (first_ == "-" && second_ == "-")
       return Console{}.fail({ErrorKind::usage, "only one model can come from standard input"});
+    saving_.models().read_ahead();
     const Result<schema::Model> second = saving_.models().open(second_);
     if (!second) return Console{}.fail(second.error(), second_);
     return saving_.run(first_, [&](edit::Plan& plan) { return edit::merge(plan, *second, options_); });

@@ -31,6 +31,7 @@ class Simplify final : public Command {
   Exit run() override {
     const Result<analysis::ShapeOptions> bindings = shapes_.options();
     if (!bindings) return Console{}.fail(bindings.error());
+    saving_.models().read_ahead();
     edit::Simplified result;
     const auto change = [&](edit::Plan& plan) -> Status {
       const Status prepared =

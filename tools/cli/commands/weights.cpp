@@ -30,6 +30,7 @@ class Weights final : public Command {
     if (histogram_ && bins_ == 0) bins_ = 16;
     stats_ |= bins_ != 0;
     if (!stats_ && names_.empty() && output_.empty()) models_.skip_payloads();
+    if (stats_ && names_.empty()) models_.read_ahead();
     return models_.with(path_, [&](const schema::Model& model, const std::string&, Console& console) -> Result<Exit> {
       const Result<std::vector<TensorId>> weights = analysis::find_weights(model, names_);
       if (!weights) return weights.error();

@@ -27,6 +27,8 @@ struct OpenOptions {
   std::string data_dir{};
   /// For a pipe. A job that reads no large weights should turn `keep_payloads` off.
   wire::StreamOptions stream{};
+  /// For a job that will read most weights. A file that is not cached is then fetched in large parts from the start.
+  bool read_ahead = false;
 };
 
 }  // namespace onnxlens::schema
