@@ -204,3 +204,26 @@ def test_libraries_load_only_when_needed(onnxlens):
 
     assert loaded("info", EXAMPLE) == set()
     assert loaded("draw", EXAMPLE, "--detail", "ops", "--format", "svg") == {"libgvc"}
+
+
+def arrows(onnxlens, path):
+    picture = onnxlens.json("draw", path, "--detail", "ops")
+    labels = {box["id"]: box["label"] for box in picture["boxes"]}
+    return {(labels[edge["from"]], labels[edge["to"]]) for edge in picture["edges"]}
+
+
+def test_the_operands_of_flex_attention_do_not_feed_its_body(onnxlens, save):
+    body = e.graph([e.node("Tanh", ["scores"], ["capped"])], [e.value("scores")], [e.value("capped")])
+    node = e.node("FlexAttention", list("QKV"), ["Y"], domain="ai.onnx.preview", score_mod=body)
+    ports = [e.value(name, [1, 2, 4, 8]) for name in "QKVY"]
+    path = save(e.model(e.graph([node], ports[:3], ports[3:]), domains={"ai.onnx.preview": 1}))
+    assert arrows(onnxlens, path) == {*((name, "FlexAttention") for name in "QKV"), ("FlexAttention", "Y")}
+    assert "constant" not in onnxlens("draw", path, "--detail", "ops", "--format", "dot").out
+
+
+def test_initializers_among_the_inputs_of_a_body_take_no_operand(onnxlens, save):
+    inputs = [e.value("row", [2]), e.value("w", [2])]
+    body = e.graph([e.node("PRelu", ["row", "w"], ["out"])], inputs, [e.value("out", [2])], [e.tensor("w", [2])])
+    node = e.node("Scan", ["x"], ["y"], body=body, num_scan_inputs=1)
+    path = save(e.model(e.graph([node], [e.value("x", [5, 2])], [e.value("y", [5, 2])]), opset=9, ir_version=3))
+    assert arrows(onnxlens, path) == {("x", "PRelu"), ("PRelu", "y")}

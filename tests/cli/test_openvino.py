@@ -197,6 +197,28 @@ def test_diff_of_two_irs(onnxlens, tmp_path):
     ] == [("weight", "b")]
 
 
+LAYOUT = '<rt_info><attribute name="layout" version="0" layout="[N,H,W,C]"/></rt_info></port>'
+
+
+@pytest.mark.parametrize(
+    ("net", "old", "new", "change"),
+    [
+        (ir.convolution_net(["1..8", 3, 8, 8]), "1..8", "1..16", ("input", "x")),
+        (ir.convolution_net(), "</port>", LAYOUT, ("metadata", "layout")),
+        (ir.convolution_net(), 'names="x"', 'names="x,z"', ("metadata", "other_names")),
+        (ir.stateful_net(), 'version="opset6"', 'version="opset3"', ("opset", "ReadValue")),
+        (ir.loop_net("TensorIterator"), 'axis="0"', 'axis="0" start="-1" end="0" stride="-1"', ("attribute", "loop")),
+    ],
+)
+def test_diff_sees_what_only_an_ir_states(onnxlens, tmp_path, net, old, new, change):
+    first, second = net.save(tmp_path, "a"), net.save(tmp_path, "b")
+    for path in (first, second):
+        path.write_text(path.read_text().replace("TensorIterator2", "loop"))
+    second.write_text(second.read_text().replace(old, new, 1))
+    changes = onnxlens.json("diff", first, second, code=1)["changes"]
+    assert [(each["kind"], each["name"]) for each in changes] == [change]
+
+
 def source_model(shape, *more):
     nodes = [
         e.node("Conv", ["x", "w", "b"], ["c"], "conv", pads=[1] * 4),

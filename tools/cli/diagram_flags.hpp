@@ -26,7 +26,7 @@ class DiagramFlags {
     flags.add("--from", "TENSOR", options_.from, "Draw what follows this tensor");
     flags.add("--to", "TENSOR", options_.to, "Draw what leads to this tensor");
     flags.add("--highlight", "PATTERN", options_.highlight, "Mark these blocks, nodes, operators or tensors");
-    flags.add("--title", "TEXT", title_, "In place of the file's name; \"\" for none");
+    flags.add("--title", "TEXT", options_.title, "In place of the file's name; \"\" for none");
   }
 
   [[nodiscard]] Result<exporter::DiagramOptions> options() const {
@@ -35,17 +35,14 @@ class DiagramFlags {
     exporter::DiagramOptions options = options_;
     options.detail = *detail;
     if (depth_ != unset) options.depth = depth_;
-    if (title_ != no_title) options.title = title_;
     return options;
   }
 
  private:
   static constexpr std::uint32_t unset = std::numeric_limits<std::uint32_t>::max();
-  static constexpr std::string_view no_title{"\0", 1};  // No argument can hold a NUL.
 
   exporter::DiagramOptions options_;
   std::string detail_;
-  std::string title_{no_title};
   std::uint32_t depth_ = unset;
 };
 

@@ -16,7 +16,6 @@ class ShapeFlags {
     flags.add("--shape", "INPUT=SHAPE", shapes_, "Give an input a shape: input=1x3x224x224");
   }
 
-  [[nodiscard]] bool given() const { return !dims_.empty() || !shapes_.empty(); }
   /// `base` with the bindings of the flags, or a usage error.
   [[nodiscard]] Result<analysis::ShapeOptions> options(analysis::ShapeOptions base = {}) const;
   [[nodiscard]] Result<analysis::Shapes> infer(const schema::Model& model, analysis::ShapeOptions base = {}) const;

@@ -1,14 +1,14 @@
 #include "amount.hpp"
 
 #include <algorithm>
+#include <onnxlens/wire/words.hpp>
 
 namespace onnxlens::analysis {
 
 namespace {
 
 std::int64_t usual_size(const Shapes& shapes, const Symbol& symbol) {
-  std::string name = symbol.name.ends_with(']') ? "" : symbol.name;
-  for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  const std::string name = symbol.name.ends_with(']') ? "" : lower_case(symbol.name);
   const auto mentions = [&](std::string_view word) { return name.find(word) != std::string::npos; };
   constexpr std::int64_t sequence = 128;
   if (mentions("batch")) return 1;

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include "../distinct.hpp"
+#include "activations.hpp"
 #include "context.hpp"
 
 namespace onnxlens::analysis::cost {
@@ -38,7 +40,7 @@ class WorkCounter {
     if (context.options.all_runs) costs.macs_in_all_runs.resize(model_.nodes().size());
     if (!context.options.memory) return;
     costs.memory.output_bytes.resize(model_.nodes().size());
-    find_last_readers();
+    activations_.emplace(context, size_);
   }
 
   void count() {
@@ -46,11 +48,11 @@ class WorkCounter {
     const Run& main = runs_.back();
     if (context_.options.formula) costs_.formula = main.macs.formula;
     costs_.memory.peak_bytes = main.peak_bytes;
+    if (activations_) costs_.memory.unknown_values = activations_->unknown_values();
     costs_.assumed = size_.assumed();
     sum_operators();
     for (auto& [key, nodes] : gaps_) {
-      std::ranges::sort(nodes);
-      nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+      make_distinct(nodes);
       costs_.gaps.push_back({key.first, key.second, std::move(nodes)});
     }
   }
@@ -62,7 +64,8 @@ class WorkCounter {
     const bool is_first = !seen_[graph];
     seen_[graph] = true;
     Run run;
-    std::uint64_t live_bytes = graph == main_graph ? input_bytes() : 0;
+    std::uint64_t live_bytes =
+        graph == main_graph && activations_ ? activations_->bytes(scope, wiring_.inputs(graph)) : 0;
     run.peak_bytes = live_bytes;
     for (const NodeId node : wiring_.order(graph)) {
       OperatorCost& sum = run.operators[model_.operator_id(node)];
@@ -77,9 +80,9 @@ class WorkCounter {
       if (is_first) costs_.nodes[node].macs = macs.number;
       if (macs.number != 0 && exists(model_.graph(graph).function))
         costs_.macs_by_call[{scope.identity(), node}] = macs.number;
-      if (!context_.options.memory) continue;
+      if (!activations_) continue;
 
-      const std::uint64_t written = output_bytes(scope, node);
+      const std::uint64_t written = activations_->bytes(scope, wiring_.outputs(node));
       if (is_first) costs_.memory.output_bytes[node] = written;
       if (context_.roles[node] != Role::call) sum.output_bytes = wire::saturating_add(sum.output_bytes, written);
       if (const std::uint64_t now = wire::saturating_add(live_bytes, std::max(written, inner.peak_bytes));
@@ -88,7 +91,7 @@ class WorkCounter {
         if (graph == main_graph) costs_.memory.peak_node = node;
       }
       live_bytes = wire::saturating_add(live_bytes, written);
-      live_bytes -= std::min(live_bytes, freed_bytes(scope, node));
+      live_bytes -= std::min(live_bytes, activations_->freed_bytes(scope, node));
     }
     runs_.push_back(std::move(run));
     return run_ids_[{scope.identity(), graph}] = runs_.size() - 1;
@@ -158,65 +161,13 @@ class WorkCounter {
     }
   }
 
-  /// A value is freed after the last node of its own graph that reads it; an output of the graph never.
-  void find_last_readers() {
-    last_readers_.assign(wiring_.values().size(), no<NodeId>);
-    for (const GraphId graph : model_.graphs()) {
-      for (const NodeId node : wiring_.order(graph)) {
-        const auto mark = [&](ValueId id) {
-          const schema::Value& value = wiring_.value(id);
-          const bool is_ours = value.graph == graph && (graph == main_graph || exists(value.producer));
-          if (is_ours && !value.is_output) last_readers_[id] = node;
-        };
-        wiring_.for_each_read(node, mark);
-        for (const ValueId output : wiring_.outputs(node)) {
-          if (exists(output)) mark(output);
-        }
-      }
-    }
-  }
-
-  std::optional<std::uint64_t> bytes_of(ShapeScope scope, ValueId value) {
-    return context_.flow[value] == Carries::constant ? 0 : size_.bytes(scope[value]);
-  }
-
-  std::uint64_t sum_bytes(ShapeScope scope, std::span<const ValueId> values) {
-    std::uint64_t sum = 0;
-    for (const ValueId value : values) {
-      const std::optional<std::uint64_t> bytes = bytes_of(scope, value);
-      costs_.memory.unknown_values += bytes ? 0 : 1;
-      sum = wire::saturating_add(sum, bytes.value_or(0));
-    }
-    return sum;
-  }
-
-  std::uint64_t input_bytes() {
-    return context_.options.memory ? sum_bytes(context_.shapes, wiring_.inputs(main_graph)) : 0;
-  }
-  std::uint64_t output_bytes(ShapeScope scope, NodeId node) { return sum_bytes(scope, wiring_.outputs(node)); }
-
-  std::uint64_t freed_bytes(ShapeScope scope, NodeId node) {
-    dying_.clear();
-    const auto note = [&](ValueId value) {
-      if (exists(value) && last_readers_[value] == node) dying_.push_back(value);
-    };
-    wiring_.for_each_read(node, note);
-    std::ranges::for_each(wiring_.outputs(node), note);
-    std::ranges::sort(dying_);
-    dying_.erase(std::unique(dying_.begin(), dying_.end()), dying_.end());
-    std::uint64_t sum = 0;
-    for (const ValueId value : dying_) sum = wire::saturating_add(sum, bytes_of(scope, value).value_or(0));
-    return sum;
-  }
-
   const Context& context_;
   const schema::Model& model_;
   const schema::Wiring& wiring_;
   Costs& costs_;
   Sizer size_;
   IdVector<GraphId, bool> seen_;
-  IdVector<ValueId, NodeId> last_readers_;
-  std::vector<ValueId> dying_;
+  std::optional<Activations> activations_;  // Only if the memory is asked for.
   std::vector<Run> runs_;
   std::map<std::pair<const void*, GraphId>, std::size_t> run_ids_;
   std::map<std::pair<OperatorId, GapKind>, std::vector<NodeId>> gaps_;

@@ -33,7 +33,7 @@ GraphPorts ports_of(const Side& side, GraphId graph, ChangeSubject subject) {
 }
 
 bool is_same_dimension(const schema::Dimension& a, const schema::Dimension& b) {
-  return a.size == b.size && a.name == b.name;
+  return a.size == b.size && a.name == b.name && a.least == b.least && a.most == b.most;
 }
 
 bool is_same_type(const schema::Type& a, const schema::Type& b) {

@@ -1,7 +1,6 @@
 #include "outline.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <onnxlens/wire/hash.hpp>
 #include <unordered_map>
 
@@ -31,7 +30,7 @@ Outline::Outline(Side& side, const GraphPair& pair, bool is_before) : side_(side
   const IdRange<NodeId> nodes = side.model.graph(graph).nodes;
   const auto add = [&](const Vertex& vertex) {
     vertices.push_back(vertex);
-    input_starts_.push_back(static_cast<std::uint32_t>(inputs_.size()));
+    inputs_.close();
   };
   const auto is_local = [&](ValueId value) { return nodes.contains(side.producer(value)); };
 
@@ -52,10 +51,12 @@ Outline::Outline(Side& side, const GraphPair& pair, bool is_before) : side_(side
     for (std::uint32_t at = 1; at < wiring.outputs(node).size(); ++at) later_outputs[wiring.output(node, at)] = at;
   }
   const auto add_link = [&](ValueId value, std::uint32_t input) {
-    Link& link = inputs_.emplace_back(Link{no_vertex, 0, input});
-    if (!exists(value) || side.is_leaf(value)) return;
-    link.vertex = is_local(value) ? vertex_of[nodes.position(side.producer(value))] : sources[value];
-    if (is_local(value) && wiring.output(side.producer(value)) != value) link.output = later_outputs[value];
+    Link link{no_vertex, 0, input};
+    if (exists(value) && !side.is_leaf(value)) {
+      link.vertex = is_local(value) ? vertex_of[nodes.position(side.producer(value))] : sources[value];
+      if (is_local(value) && wiring.output(side.producer(value)) != value) link.output = later_outputs[value];
+    }
+    inputs_.push_back(link);
   };
   vertices.reserve(next + pair.outputs.size());
   for (const NodeId node : wiring.order(graph)) {
@@ -84,17 +85,14 @@ Vertex Outline::describe(NodeId node) {
 }
 
 void Outline::add_readers() {
-  reader_starts_.assign(size() + 2, 0);
-  for (const Link& link : inputs_) {
-    if (link.vertex != no_vertex) ++reader_starts_[link.vertex + 2];
-  }
-  std::partial_sum(reader_starts_.begin(), reader_starts_.end(), reader_starts_.begin());
-  readers_.resize(reader_starts_.back());
-  for (std::uint32_t vertex = 0; vertex < size(); ++vertex) {
-    for (const Link& link : inputs(vertex)) {
-      if (link.vertex != no_vertex) readers_[reader_starts_[link.vertex + 1]++] = {vertex, link.output, link.input};
+  const auto for_each_reader = [&](auto add) {
+    for (std::uint32_t vertex = 0; vertex < size(); ++vertex) {
+      for (const Link& link : inputs(vertex)) {
+        if (link.vertex != no_vertex) add(link.vertex, Link{vertex, link.output, link.input});
+      }
     }
-  }
+  };
+  readers_ = {size(), for_each_reader};
 }
 
 std::uint64_t Outline::label(std::uint32_t vertex) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <onnxlens/wire/lists.hpp>
 #include <span>
 #include <vector>
 
@@ -43,12 +44,8 @@ class Outline {
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(vertices.size()); }
   /// By position, followed by the captured ones.
-  [[nodiscard]] std::span<const Link> inputs(std::uint32_t vertex) const {
-    return part(inputs_, input_starts_, vertex);
-  }
-  [[nodiscard]] std::span<const Link> readers(std::uint32_t vertex) const {
-    return part(readers_, reader_starts_, vertex);
-  }
+  [[nodiscard]] std::span<const Link> inputs(std::uint32_t vertex) const { return inputs_[vertex]; }
+  [[nodiscard]] std::span<const Link> readers(std::uint32_t vertex) const { return readers_[vertex]; }
   [[nodiscard]] std::uint64_t label(std::uint32_t vertex) const;
   /// 0 for an end, and for a node without a name.
   [[nodiscard]] std::uint64_t name_key(std::uint32_t vertex) const;
@@ -61,18 +58,12 @@ class Outline {
   std::vector<Vertex> vertices;
 
  private:
-  static std::span<const Link> part(std::span<const Link> links, std::span<const std::uint32_t> starts,
-                                    std::uint32_t at) {
-    return links.subspan(starts[at], starts[at + 1] - starts[at]);
-  }
   Vertex describe(NodeId node);
   void add_readers();
 
   Side& side_;
-  std::vector<Link> inputs_;
-  std::vector<std::uint32_t> input_starts_{0};
-  std::vector<Link> readers_;
-  std::vector<std::uint32_t> reader_starts_;
+  wire::Lists<Link> inputs_;
+  wire::Lists<Link> readers_;
   std::vector<Surroundings> surroundings_;
 };
 

@@ -90,6 +90,7 @@ class PartProperties {
       const schema::Node second = b_.node(b);
       if (first.doc != second.doc || !std::ranges::equal(first.metadata, second.metadata))
         compare_notes({"node", comparison_.before.name_of(a)}, first, second);
+      compare_layer_versions(a, b);
     });
     for (const ValueId value : comparison_.before.wiring.values()) compare_weight(value);
     for (Tally& tally : tallies_) {
@@ -136,6 +137,16 @@ class PartProperties {
     compare(part, ChangeSubject::property, property_entries(a.metadata), property_entries(b.metadata));
   }
 
+  /// In an IR each layer names its own opset, and one type may compute differently in two of them.
+  void compare_layer_versions(NodeId a, NodeId b) {
+    const std::optional<schema::LayerNotes> first = a_.source().layer_notes(a);
+    const std::optional<schema::LayerNotes> second = first ? b_.source().layer_notes(b) : std::nullopt;
+    const std::string_view type = a_.op(a).name;
+    if (!second || first->opset == second->opset || type != b_.op(b).name) return;
+    compare({"node", comparison_.before.name_of(a)}, ChangeSubject::opset, single_entry(type, first->opset),
+            single_entry(type, second->opset));
+  }
+
   void compare_graphs(const GraphPair& pair) {
     const schema::Graph& a = a_.graph(pair.before);
     const schema::Graph& b = b_.graph(pair.after);
@@ -157,7 +168,13 @@ class PartProperties {
   }
 
   void compare_ports(std::string_view kind, DeclarationId a, DeclarationId b) {
-    compare_notes({kind, a_.declaration_name(a)}, a_.declaration(a), b_.declaration(b));
+    const Part part{kind, a_.declaration_name(a)};
+    const schema::Declaration first = a_.declaration(a);
+    const schema::Declaration second = b_.declaration(b);
+    compare_notes(part, first, second);
+    compare(part, ChangeSubject::property, single_entry("layout", first.layout), single_entry("layout", second.layout));
+    compare(part, ChangeSubject::property, single_entry("other_names", join(a_.source().other_names(a), ", ")),
+            single_entry("other_names", join(b_.source().other_names(b), ", ")));
   }
 
   void compare_weight(ValueId a) {

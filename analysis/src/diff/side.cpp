@@ -1,5 +1,6 @@
 #include "side.hpp"
 
+#include <array>
 #include <onnxlens/schema/weights.hpp>
 #include <onnxlens/wire/hash.hpp>
 
@@ -16,6 +17,23 @@ std::uint64_t hash_numbers(std::uint64_t hash, const List& numbers) {
 std::uint64_t hash_texts(std::uint64_t hash, std::span<const std::string_view> texts) {
   for (const std::string_view text : texts) hash = wire::hash_text(hash, text);
   return hash;
+}
+
+std::uint64_t hash_slicing(std::uint64_t hash, const std::optional<schema::Slicing>& slicing) {
+  if (!slicing) return wire::hash_mix(hash, 0);
+  return hash_numbers(hash,
+                      std::array{slicing->axis, slicing->start, slicing->end, slicing->stride, slicing->part_size});
+}
+
+std::uint64_t hash_links(std::uint64_t hash, const schema::BodyLinks& links) {
+  constexpr std::uint32_t none = UINT32_MAX;
+  for (const schema::BodyLinks::Input& input : links.inputs) {
+    hash = hash_numbers(hash, std::array{input.outer.value_or(none), input.carried_from.value_or(none)});
+    hash = hash_slicing(wire::hash_mix(hash, input.counts_turns ? 1 : 0), input.slicing);
+  }
+  for (const schema::BodyLinks::Output& output : links.outputs)
+    hash = hash_slicing(hash_numbers(hash, std::array{output.inner, output.outer}), output.slicing);
+  return wire::hash_mix(hash, links.condition.value_or(none));
 }
 
 }  // namespace
@@ -72,6 +90,9 @@ std::uint64_t Side::attribute_hash(AttributeId id) const {
   hash = hash_texts(hash_numbers(hash_numbers(hash, attribute.numbers), attribute.integers), attribute.texts);
   for (const TensorId tensor : attribute.tensors) hash = wire::hash_mix(hash, tensor_hash(tensor));
   for (const schema::Type& type : attribute.types) hash = wire::hash_text(hash, to_string(type));
+  for (const GraphId body : attribute.graphs) {
+    if (const schema::BodyLinks* const links = model.source().body_links(body)) hash = hash_links(hash, *links);
+  }
   return wire::hash_mix(hash, attribute.graphs.size());
 }
 

@@ -34,7 +34,7 @@ class Side {
   [[nodiscard]] std::string_view name_of(NodeId node) const;
 
   [[nodiscard]] std::uint64_t operator_hash(NodeId node) const { return operator_hashes_[model.operator_id(node)]; }
-  /// Of the name and the value. Bodies are compared on their own.
+  /// Of the name and the value. Of a body only the port map counts, since its nodes are compared on their own.
   [[nodiscard]] std::uint64_t attribute_hash(AttributeId id) const;
   /// Of the type, the shape and all elements.
   [[nodiscard]] std::uint64_t tensor_hash(TensorId id) const;

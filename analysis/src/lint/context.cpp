@@ -94,12 +94,6 @@ void append_flag(Fix& fix, std::string_view flag, std::string_view value) {
   fix.emplace_back(value);
 }
 
-std::vector<NodeId> distinct(std::vector<NodeId> nodes) {
-  std::ranges::sort(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  return nodes;
-}
-
 std::string operator_counts(const schema::Model& model, std::span<const NodeId> nodes) {
   std::map<OperatorId, std::uint64_t> counts;
   for (const NodeId node : nodes) ++counts[model.operator_id(node)];

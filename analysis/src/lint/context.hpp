@@ -65,9 +65,6 @@ class Context {
   std::vector<NodeId> live_list_;
 };
 
-/// Ascending, and each once.
-std::vector<NodeId> distinct(std::vector<NodeId> nodes);
-
 /// "Conv ×3, Relu", the most frequent first.
 std::string operator_counts(const schema::Model& model, std::span<const NodeId> nodes);
 
@@ -79,9 +76,10 @@ void append_flag(Fix& fix, std::string_view flag, std::string_view value);
 // The advice that holds for every format.
 void lint_target(Context& context, const Target& target);
 void lint_intake(Context& context);
+void lint_unused_bytes(Context& context);
+void lint_local_paths(Context& context);
 void lint_unused(Context& context);
 void lint_precision(Context& context);
 void lint_shapes(Context& context);
-void lint_validity(Context& context);
 
 }  // namespace onnxlens::analysis::lints

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <onnxlens/analysis/check.hpp>
 #include <onnxlens/analysis/lint.hpp>
 
 #include "../dialect.hpp"
@@ -24,6 +25,18 @@ Result<std::vector<const FindingKind*>> lint_kinds_named(std::span<const std::st
     }
   }
   return named;
+}
+
+/// Missing external files are left out: a model without its weights can be linted.
+void lint_validity(lints::Context& context) {
+  const Result<Findings> findings = check(context.model, {.external_files = false, .max_per_code = 1});
+  if (!findings || findings->ok()) return;
+  Finding first = findings->list.front();
+  const std::uint64_t errors = findings->count(Severity::error);
+  first.kind = &lints::kinds::invalid_model;
+  first.count = errors;
+  if (errors > 1) append(first.message, ", and ", counted(errors - 1, "more error"));
+  context.report(std::move(first));
 }
 
 }  // namespace

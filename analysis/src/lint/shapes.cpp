@@ -3,6 +3,7 @@
 #include <onnxlens/analysis/cost.hpp>
 #include <onnxlens/wire/checked.hpp>
 
+#include "../distinct.hpp"
 #include "context.hpp"
 
 namespace onnxlens::analysis::lints {
@@ -96,7 +97,7 @@ void lint_data_dependent_shapes(Context& context) {
   for (const Symbol* symbol : context.shapes.symbols()) {
     if (symbol->kind == SymbolKind::data && exists(symbol->node)) nodes.push_back(symbol->node);
   }
-  nodes = distinct(std::move(nodes));
+  make_distinct(nodes);
   std::erase_if(nodes, [&](NodeId node) {
     const bool selects = context.is(node, "NonMaxSuppression") || context.is(node, "NonZero");
     return !context.is_live(node) || (!selects && std::ranges::any_of(context.wiring.inputs(node), varies));

@@ -20,16 +20,23 @@ schema::Sizes permutation(const schema::Model& model, NodeId node) {
   return perm ? schema::Sizes{std::span{perm->integers}} : schema::Sizes{};
 }
 
-/// A body's inputs and outputs line up with the last of its holder's.
+/// In a branch or loop, a body's inputs and outputs line up with the last of its holder's. Any other operator, such as
+/// FlexAttention or BeamSearch, gives its body values that no edge of the graph carries.
 schema::BodyLinks body_links(const schema::Model& model, GraphId id) {
   const schema::Graph& body = model.graph(id);
-  const std::int64_t inputs = std::ssize(body.inputs);
+  schema::BodyLinks links;
+  links.inputs.resize(body.inputs.size());
+  const Role role = role_of(model.op(body.owner));
+  if (role != Role::branch && role != Role::loop) return links;
+
+  // Before IR version 4, a body lists its initializers after its inputs.
+  const std::int64_t inputs = std::ranges::count_if(
+      model.wiring().inputs(id), [&](ValueId input) { return !exists(model.wiring().value(input).initializer); });
   const std::int64_t given = std::ssize(model.wiring().inputs(body.owner));
   const std::optional<schema::Attribute> scanned = model.attribute(body.owner, "num_scan_inputs");
   const bool is_loop = model.op(body.owner).name == "Loop";
-  schema::BodyLinks links;
   for (std::uint32_t at = 0; at < inputs; ++at) {
-    schema::BodyLinks::Input& input = links.inputs.emplace_back();
+    schema::BodyLinks::Input& input = links.inputs[at];
     if (at + given >= inputs) input.outer = static_cast<std::uint32_t>(at + given - inputs);
     // A Loop's body takes the turn's number and the condition first, and gives the condition first.
     if (is_loop && at >= 2) input.carried_from = at - 1;

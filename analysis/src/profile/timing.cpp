@@ -3,6 +3,7 @@
 #include <onnxlens/analysis/timing.hpp>
 #include <utility>
 
+#include "../distinct.hpp"
 #include "../path_back.hpp"
 #include "runtime_names.hpp"
 
@@ -96,8 +97,7 @@ class ProfileJoin {
   }
 
   void share(const ProfileRow& row, std::vector<NodeId>& nodes) {
-    std::ranges::sort(nodes);
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    make_distinct(nodes);
     const auto macs = [&](NodeId node) { return static_cast<double>(costs_.nodes[node].macs); };
     double all_macs = 0;
     for (const NodeId node : nodes) all_macs += macs(node);

@@ -3,6 +3,7 @@
 #include <onnxlens/analysis/target.hpp>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/file.hpp>
+#include <onnxlens/wire/stream.hpp>
 #include <onnxlens/wire/words.hpp>
 
 #include "opsets.hpp"
@@ -62,13 +63,9 @@ Target builtin_target(const Builtin& builtin) {
 Result<std::string> read_list(const wire::File& file) {
   constexpr std::size_t most = 4 << 20;
   std::string text;
-  std::array<std::byte, 1 << 14> buffer{};
-  while (text.size() <= most) {
-    const Result<std::size_t> count = file.read(buffer);
-    if (!count) return count.error();
-    if (*count == 0) return text;
-    text += wire::as_text(std::span{buffer}.first(*count));
-  }
+  const Status filled = wire::fill_to(text, most + 1, [&](std::span<std::byte> into) { return file.read(into); });
+  if (!filled) return filled.error();
+  if (text.size() <= most) return text;
   return Error{ErrorKind::usage, "is larger than 4 MiB, so it is not a list of operators"};
 }
 

@@ -88,6 +88,14 @@ std::string_view weight_word(Role role, std::size_t port) {
   return has_weights || family == Family::attention || family == Family::embedding ? "weight" : "constant";
 }
 
+/// Whether the operator around a body makes this input of it, as FlexAttention does its scores.
+bool comes_from_holder(const Network& network, ValueId id) {
+  const schema::Value& value = network.model().wiring().value(id);
+  const NodeId holder = network.model().graph(value.graph).owner;
+  return value.is_input && !exists(value.initializer) && exists(holder) &&
+         family_of(network.roles()[holder]) != Family::control;
+}
+
 /// What one input that carries no data holds: a number, a list of sizes, or the shape of a weight.
 std::string operand_text(const Network& network, VertexId vertex, std::size_t port, std::string_view& last_word) {
   const analysis::Vertex& at = network.graph()[vertex];
@@ -108,7 +116,7 @@ std::string operand_text(const Network& network, VertexId vertex, std::size_t po
     return concat(static_cast<float>(*number));
   }
   if (!fact.shape.is_constant() || fact.shape.empty()) return {};
-  const std::string_view word = weight_word(at.role, port);
+  const std::string_view word = comes_from_holder(network, value) ? "input" : weight_word(at.role, port);
   // The shape of a short list of numbers that were not read would pass for one of them.
   const std::int64_t count = fact.shape.product().constant_or(0);
   if (word == "constant" && (count == 1 || (fact.shape.size() == 1 && count <= 8 && is_integer(fact.type)))) return {};

@@ -3,6 +3,7 @@
 #include <onnxlens/export/model_json.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "../report/header_words.hpp"
 #include "catalog.hpp"
 #include "parts.hpp"
 #include "rows.hpp"
@@ -25,15 +26,10 @@ std::string summary_table(const analysis::Network& network, const PageOptions& o
   const schema::Model& model = network.model();
   const schema::Header& header = model.header();
   std::string table;
-  add_row(table, "Format",
-          concat(header.format == schema::onnx_format ? "ONNX" : "OpenVINO",
-                 header.ir_version ? concat(", IR ", *header.ir_version) : ""));
+  add_row(table, "Format", concat(format_title(header), header.ir_version ? concat(", IR ", *header.ir_version) : ""));
   if (!header.producer_name.empty())
     add_row(table, "Producer", shortened(concat(header.producer_name, ' ', header.producer_version), 200));
-  const std::string opsets = join(header.opsets, ", ", [](const schema::Opset& each) {
-    return concat(domain_name(each.domain), ' ', each.version);
-  });
-  add_row(table, "Opsets", shortened(opsets, 600));
+  add_row(table, "Opsets", shortened(opsets_text(header), 600));
   add_row(table, "Nodes", with_commas(model.nodes().size()));
   add_costs(table, count_costs(model, network.shapes()));
   if (options.diagram.timing) add_row(table, "Measured", short_time(options.diagram.timing->total_ms));

@@ -7,6 +7,8 @@
 #include <onnxlens/export/table.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "section.hpp"
+
 namespace onnxlens::exporter {
 namespace {
 
@@ -108,13 +110,6 @@ class ConversionText {
   /// Nodes by their operator and what became of them.
   using Groups = std::map<std::pair<std::string, std::string>, std::vector<NodeId>>;
 
-  void write_section(std::string_view title, const Table& table) {
-    if (table.empty()) return;
-    output_.write(output_.styled(Style::strong, title), '\n');
-    table.write_text(output_, "  ");
-    output_.write('\n');
-  }
-
   void write_ends() {
     Table table{{{""}, {""}, {""}, {""}, {""}, {""}}};
     for (const ConvertedEnds& ends : ends_of(conversion_)) {
@@ -126,7 +121,7 @@ class ConversionText {
              join(pair.changes, ", ", [](analysis::PortChange change) { return port_change_words(change).text; })});
       }
     }
-    write_section("Inputs and outputs", table);
+    write_section(output_, "Inputs and outputs", table);
   }
 
   void write_precision() {
@@ -147,7 +142,7 @@ class ConversionText {
     add("Parameters", [](const Conversion::Side& side) { return with_commas(side.cost.parameters); });
     if (conversion_.source.has_all_macs && conversion_.converted.has_all_macs)
       add("Multiply-accumulates", [](const Conversion::Side& side) { return with_commas(side.cost.macs); });
-    write_section("Precision and cost", table);
+    write_section(output_, "Precision and cost", table);
   }
 
   void write_nodes() {
@@ -185,7 +180,7 @@ class ConversionText {
       table.add(
           {with_commas(nodes.size()), shortened(key.first, 40), all_ ? names : key.second, all_ ? key.second : names});
     }
-    write_section(title, table);
+    write_section(output_, title, table);
   }
 
   void write_verdict() {

@@ -6,7 +6,9 @@
 #include <onnxlens/export/table.hpp>
 #include <onnxlens/export/text.hpp>
 #include <onnxlens/wire/choice.hpp>
+#include <onnxlens/wire/first_few.hpp>
 
+#include "cost_rows.hpp"
 #include "timing.hpp"
 
 namespace onnxlens::exporter {
@@ -36,12 +38,10 @@ std::string count_text(std::uint64_t count) {
 }
 
 std::string assumptions_text(std::span<const analysis::DimBinding> assumed) {
-  constexpr std::size_t most = 6;
-  const std::string text =
-      join(assumed.first(std::min(most, assumed.size())), ", ",
-           [](const analysis::DimBinding& each) { return concat(shortened(each.name, 40), '=', each.size); });
-  return concat(text, assumed.size() > most ? concat(" and ", assumed.size() - most, " more") : "",
-                "  (set with --dim or --shape)");
+  const auto binding = [](const analysis::DimBinding& each) {
+    return concat(shortened(each.name, 40), '=', each.size);
+  };
+  return first_few(assumed, assumed.size(), 6, binding) + "  (set with --dim or --shape)";
 }
 
 std::string peak_text(const schema::Model& model, const analysis::ActivationMemory& memory) {
@@ -69,7 +69,6 @@ void write_cost_totals(Output& output, const schema::Model& model, const CostRep
 
 void write_cost_rows(Output& output, const schema::Model& model, const CostReport& report) {
   constexpr Align right = Align::right;
-  constexpr std::array<std::string_view, 3> titles{"Operator", "Block", "Node"};
   const bool by_macs = report.costs.total.macs != 0;
   const auto measure = [&](const analysis::Cost& cost) {
     return static_cast<double>(by_macs ? cost.macs : cost.weight_bytes);
@@ -77,7 +76,7 @@ void write_cost_rows(Output& output, const schema::Model& model, const CostRepor
   const auto count = [](std::uint64_t number) { return number == 0 ? "" : short_count(static_cast<double>(number)); };
   const auto bytes = [](std::uint64_t number) { return number == 0 ? "" : short_bytes(number); };
   Table table{{{"#", right},
-               {titles[static_cast<std::size_t>(report.grouping)]},
+               {title_of_rows(report.grouping)},
                {report.grouping == CostGrouping::block ? "Module" : "Operator"},
                {"Nodes", right},
                {"Parameters", right},
@@ -96,9 +95,7 @@ void write_cost_rows(Output& output, const schema::Model& model, const CostRepor
       continue;
     }
     const double part = measure(row.cost);
-    table.add({is_node ? node_place(model, row.node) : "",
-               concat(std::string(2 * std::size_t{row.depth}, ' '), shortened(row.name, 64),
-                      row.repeat > 1 ? concat(" ×", row.repeat) : ""),
+    table.add({is_node ? node_place(model, row.node) : "", cost_row_label(row, 64),
                is_node ? shortened(model.op(row.node).name, 32) : shortened(row.module, 32),
                is_node || row.count == 0 ? "" : with_commas(row.count), count(row.cost.parameters),
                bytes(row.cost.weight_bytes), bytes(row.output_bytes), count(row.cost.macs),

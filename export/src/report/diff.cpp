@@ -9,6 +9,8 @@
 #include <onnxlens/wire/hash.hpp>
 #include <unordered_map>
 
+#include "section.hpp"
+
 namespace onnxlens::exporter {
 namespace {
 
@@ -71,13 +73,6 @@ class DiffText {
   }
 
  private:
-  void write_section(std::string_view title, const Table& table) {
-    if (table.empty()) return;
-    output_.write(output_.styled(Style::strong, title), '\n');
-    table.write_text(output_, "  ");
-    output_.write('\n');
-  }
-
   /// A rewiring is the same as another if the operators at its ends are.
   [[nodiscard]] std::string group_key(const Change& change, const std::string& words) const {
     if (change.error) return concat(words, ' ', change.error->largest, ' ', change.error->relative);
@@ -113,7 +108,7 @@ class DiffText {
                  group.folded_names(), group.words, group.times()},
                 style_of(*group.first));
     }
-    write_section(title, table);
+    write_section(output_, title, table);
   }
 
   void write_operators() {
@@ -122,7 +117,7 @@ class DiffText {
       table.add({shortened(name, 64), with_commas(before), "→", with_commas(after),
                  after > before ? "+" + with_commas(after - before) : "-" + with_commas(before - after)});
     }
-    write_section("Operators", table);
+    write_section(output_, "Operators", table);
   }
 
   void write_nodes() {
@@ -154,7 +149,7 @@ class DiffText {
                  error ? short_number(error->largest) : "", error ? short_number(error->relative) : ""},
                 style_of(*group.first));
     }
-    write_section("Weights", table);
+    write_section(output_, "Weights", table);
   }
 
   void write_names() {
@@ -171,7 +166,7 @@ class DiffText {
       }
       if (count > examples && !all_) table.add({"", concat("… and ", with_commas(count - examples), " more")});
     }
-    write_section("Names and order", table);
+    write_section(output_, "Names and order", table);
   }
 
   void write_verdict() {

@@ -141,6 +141,8 @@ std::string attribute_change_words(const Change& change, const SideWords& before
       concat(before.op(), ' ', (change.action == ChangeAction::added ? after : before).attribute_name(), ": ");
   if (change.action == ChangeAction::added) return subject + from_to("not set", after.attribute(48));
   if (change.action == ChangeAction::removed) return subject + from_to(before.attribute(48), "not set");
+  const IdRange<GraphId> bodies = after.model.attribute(change.after.attribute).graphs;
+  if (!bodies.empty() && after.model.source().body_links(bodies[0]) != nullptr) return subject + "another port map";
   return subject +
          told_apart(before, after, [](const SideWords& words, std::size_t width) { return words.attribute(width); });
 }

@@ -125,7 +125,7 @@ std::vector<std::string> ShapeReport::notes() const {
     lines.push_back(concat(contradiction_text(model, each), each.conditional ? ", if this body runs" : ""));
   if (found.size() > most) lines.push_back(concat("and ", counted(found.size() - most, "more contradiction")));
   const std::span<const OperatorId> unknown = shapes.unknown_operators();
-  if (!unknown.empty() && model.header().format == "onnx")
+  if (!unknown.empty() && model.header().format == schema::onnx_format)
     lines.push_back(concat("no shape rule for ",
                            join(unknown.first(std::min(unknown.size(), most)), ", ",
                                 [&](OperatorId id) { return model.op(id).full_name(); }),

@@ -9,6 +9,8 @@
 #include <onnxlens/export/text.hpp>
 #include <unordered_set>
 
+#include "header_words.hpp"
+
 namespace onnxlens::exporter {
 namespace {
 
@@ -35,7 +37,7 @@ class SummaryTables {
       if (!text.empty()) table.add({label, cut(text, value_width)});
     };
     add("Format", format());
-    add("Opsets", opsets());
+    add("Opsets", opsets_text(header));
     add("Producer", concat(header.producer_name, header.producer_name.empty() ? "" : " ", header.producer_version));
     add("Domain", header.domain);
     if (header.model_version != 0) add("Version", concat(header.model_version));
@@ -92,14 +94,8 @@ class SummaryTables {
 
   [[nodiscard]] std::string format() const {
     const schema::Header& header = model_.header();
-    return concat(header.format == schema::onnx_format ? "ONNX" : "OpenVINO",
-                  header.ir_version ? concat(", IR version ", *header.ir_version) : "", ", ",
+    return concat(format_title(header), header.ir_version ? concat(", IR version ", *header.ir_version) : "", ", ",
                   short_bytes(model_.file().size()));
-  }
-
-  [[nodiscard]] std::string opsets() const {
-    return join(model_.header().opsets, ", ",
-                [](const schema::Opset& opset) { return concat(domain_name(opset.domain), ' ', opset.version); });
   }
 
   [[nodiscard]] std::string graph_counts() const {

@@ -5,6 +5,8 @@
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/text.hpp>
 
+#include "cost_rows.hpp"
+
 namespace onnxlens::exporter {
 namespace {
 
@@ -68,9 +70,8 @@ class TimeTables {
       : output_(output), model_(model), report_(report), timing_(report.times->timing) {}
 
   void write() {
-    constexpr std::array<std::string_view, 3> titles{"Operator", "Block", "Node"};
     if (report_.grouping != CostGrouping::node) write_layers();
-    write_rows(titles[static_cast<std::size_t>(report_.grouping)], report_.rows);
+    write_rows(title_of_rows(report_.grouping), report_.rows);
     if (report_.grouping == CostGrouping::op) write_rows("Slowest blocks", report_.times->blocks);
     write_rows_without_nodes();
   }
@@ -92,8 +93,9 @@ class TimeTables {
   }
 
   void write_table(const Table& table) {
-    if (!table.empty()) output_.write('\n');
-    if (!table.empty()) table.write_text(output_);
+    if (table.empty()) return;
+    output_.write('\n');
+    table.write_text(output_);
   }
 
   void write_layers() {
@@ -116,9 +118,7 @@ class TimeTables {
       if (row.time_ms <= 0 && row.cost.macs == 0) continue;
       const bool is_node = are_nodes && exists(row.node);
       add(table,
-          {is_node ? node_place(model_, row.node) : "",
-           concat(std::string(2 * std::size_t{row.depth}, ' '), shortened(row.name, 56),
-                  row.repeat > 1 ? concat(" ×", row.repeat) : ""),
+          {is_node ? node_place(model_, row.node) : "", cost_row_label(row, 56),
            shortened(is_node ? model_.op(row.node).name : row.module, 32),
            is_node || row.count == 0 ? "" : with_commas(row.count)},
           row.time_ms, row.cost.macs);

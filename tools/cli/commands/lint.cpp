@@ -11,9 +11,9 @@ class Lint final : public Command {
  public:
   void declare(Flags& flags) override {
     flags.add("MODEL", "", paths_, "The models");
-    flags.add(
-        "--target", "NAME|FILE", targets_,
-        "Check the operators against tensorrt, openvino, rknn, ort-webgpu, ort-webnn, ort-webgl or your own list");
+    const std::string runtimes = join(analysis::builtin_target_names(), ", ");
+    flags.add("--target", "NAME|FILE", targets_,
+              concat("Check the operators against ", runtimes, " or your own list").c_str());
     flags.add("--ignore", "CODE", options_.ignore, "Leave out the findings with this code");
     flags.choice("--fail-on", {"note", "warning", "error"}, fail_on_, "Exit with 1 on a finding this grave (error)");
     flags.add("--json", json_, "Print JSON");

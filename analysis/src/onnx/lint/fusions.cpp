@@ -4,6 +4,7 @@
 #include <onnxlens/analysis/blocks.hpp>
 #include <onnxlens/analysis/onnx/signatures.hpp>
 
+#include "../../distinct.hpp"
 #include "rules.hpp"
 
 namespace onnxlens::analysis::lints {
@@ -147,7 +148,8 @@ void lint_formulas(Context& context) {
   for (std::size_t at = 0; at < replacements.size(); ++at) {
     const Replacement& replacement = replacements[at];
     const unsigned opset = onnx::signatures_of("", replacement.op).front().since;
-    context.report_nodes(kinds::missed_fusion, Group::of(distinct(std::move(ends[at]))), replacement.noun,
+    make_distinct(ends[at]);
+    context.report_nodes(kinds::missed_fusion, Group::of(ends[at]), replacement.noun,
                          concat("written out, where opset ", opset, " has ", replacement.op));
   }
 }

@@ -1,9 +1,10 @@
-#include "leftovers.hpp"
-
+// Finds what the files hold besides the model: gaps in external data, and functions that nothing calls.
 #include <algorithm>
 #include <map>
 #include <onnxlens/schema/own_files.hpp>
 #include <onnxlens/wire/checked.hpp>
+
+#include "context.hpp"
 
 namespace onnxlens::analysis::lints {
 namespace {
@@ -14,30 +15,7 @@ bool is_padding(std::uint64_t start, std::uint64_t end) {
   return end - start < alignment;
 }
 
-bool is_path_character(char c) {
-  return static_cast<unsigned char>(c) > ' ' && std::string_view{"\"'`,;()[]{}<>=|"}.find(c) == std::string_view::npos;
-}
-
-/// Scopes such as "/encoder/layer.0/Add" start with a slash too, so it takes a known root or a file's extension.
-bool is_local_path(std::string_view word) {
-  const bool has_drive = word.size() > 3 && (word[0] | 0x20) >= 'a' && (word[0] | 0x20) <= 'z' && word[1] == ':' &&
-                         (word[2] == '\\' || (word[2] == '/' && word[3] != '/'));
-  if (has_drive || word.starts_with("file:///")) return true;
-  if (!word.starts_with('/') || word.starts_with("//")) return false;
-  for (const char* root : {"/home/", "/Users/", "/root/", "/tmp/", "/mnt/", "/media/", "/opt/", "/usr/", "/var/",
-                           "/srv/", "/scratch/", "/workspace/", "/content/", "/kaggle/", "/Volumes/"}) {
-    if (word.starts_with(root)) return true;
-  }
-  word = word.substr(0, word.find(':'));  // A line number may follow.
-  for (const char* extension : {".py", ".ipynb", ".pt", ".pth", ".ckpt", ".safetensors", ".bin", ".onnx", ".pb", ".h5",
-                                ".tflite", ".yaml", ".yml", ".json", ".txt", ".csv"}) {
-    if (word.ends_with(extension)) return word.rfind('/') != 0;
-  }
-  return false;
-}
-
-}  // namespace
-
+/// For each external file that is there, the bytes that belong to no tensor and are not padding.
 std::vector<std::pair<std::string_view, std::uint64_t>> find_unclaimed_bytes(const schema::Model& model) {
   std::map<std::string_view, std::vector<std::pair<std::uint64_t, std::uint64_t>>> files;
   for (const TensorId id : model.tensors()) {
@@ -67,14 +45,24 @@ std::vector<std::pair<std::string_view, std::uint64_t>> find_unclaimed_bytes(con
   return unclaimed;
 }
 
-std::string_view first_local_path(std::string_view text) {
-  for (std::size_t at = text.find_first_of("/\\"); at != std::string_view::npos; at = text.find_first_of("/\\", at)) {
-    std::size_t start = at;
-    while (start > 0 && is_path_character(text[start - 1])) --start;
-    while (at < text.size() && is_path_character(text[at])) ++at;
-    if (const std::string_view word = text.substr(start, at - start); is_local_path(word)) return word;
+}  // namespace
+
+void lint_unused_bytes(Context& context) {
+  const schema::Model& model = context.model;
+  for (const auto& [location, bytes] : find_unclaimed_bytes(model))
+    context.report_unused_bytes(bytes, concat("of ", clipped(location), " outside this model's tensors"));
+
+  std::vector<FunctionId> uncalled;
+  for (const FunctionId id : model.functions()) {
+    if (!context.is_live(model.function(id).body)) uncalled.push_back(id);
   }
-  return {};
+  if (uncalled.empty()) return;
+  const std::string names =
+      first_few(uncalled, uncalled.size(), 3, [&](FunctionId id) { return function_label(model.function(id)); });
+  context.report({.kind = &kinds::unused_bytes,
+                  .message = concat(counted(uncalled.size(), "function"), " that no output depends on: ", names),
+                  .count = uncalled.size(),
+                  .fix = simplify_with("eliminate_dead_nodes")});
 }
 
 }  // namespace onnxlens::analysis::lints
