@@ -148,3 +148,21 @@ def test_a_sequence_that_a_branch_returns_twice_needs_no_identity(onnxlens):
     ).SerializeToString()
     assert passes_full_check(before)
     assert passes_full_check(simplified(onnxlens, before)[0])
+
+
+@pytest.mark.parametrize("words", ["simplify OLD", "edit OLD --freeze-weights", "merge OLD NEW"])
+def test_the_weights_of_a_body_leave_its_inputs_at_ir_version_4(onnxlens, save, words):
+    old = onnx.parser.parse_model(
+        """<ir_version: 3, opset_import: ["" : 9]> g (float[3, 2] x) => (float[3, 2] y) { a = Identity(x)
+        y = Scan<num_scan_inputs = 1, body = b (float[2] r, float[2] w = {1, 2}) => (float[2] s) { s = Add(r, w) }>(a)
+        }"""
+    ).SerializeToString()
+    new = onnx.parser.parse_model('<ir_version: 4, opset_import: ["" : 9]> g (float[1] u) => (float[1] u) {}')
+    paths = {"OLD": save(old, "old.onnx"), "NEW": save(new.SerializeToString(), "new.onnx")}
+    after = onnxlens(*(paths.get(word, word) for word in words.split()), "-o", "-").raw
+    assert passes_full_check(old)
+    assert passes_full_check(after)
+    assert onnx.load_from_string(after).ir_version == 4
+    feed = {"x": np.ones((3, 2), np.float32)}
+    more = {"u": np.ones(1, np.float32)} if "NEW" in words else {}
+    np.testing.assert_array_equal(session(after).run(["y"], feed | more), session(old).run(["y"], feed))

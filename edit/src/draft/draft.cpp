@@ -246,11 +246,15 @@ void Draft::remove_stray_declarations() {
 }
 
 void Draft::freeze_weights() {
-  std::erase_if(graphs[main_graph].inputs, [&](const Port& port) {
+  const auto freeze = [&](const Port& port) {
     DraftValue& value = values[port.value];
     value.is_input = !value.is_initializer;
     return value.is_initializer;
-  });
+  };
+  // Before IR 4 a body must list its initializers as inputs, and from then on it may not.
+  for (const GraphId id : graphs.ids()) {
+    if (id == main_graph || ir_version < 4) std::erase_if(graphs[id].inputs, freeze);
+  }
   ir_version = std::max<std::int64_t>(ir_version, 4);
 }
 
