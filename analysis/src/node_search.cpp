@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <onnxlens/analysis/node_search.hpp>
+#include <onnxlens/wire/parse.hpp>
 #include <onnxlens/wire/pattern.hpp>
 
 namespace onnxlens::analysis {
@@ -24,6 +25,23 @@ IdVector<T, bool> picked_by_patterns(IdRange<T> ids, const std::vector<std::stri
   return picked;
 }
 
+std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    if (wire::trimmed(list).empty()) items.push_back(list);
+    wire::for_each_item(list, ',', [&](std::string_view item) { items.emplace_back(item); });
+  }
+  return items;
+}
+
+/// Reports call node 7 of the main graph `#7`, and many nodes have no other name.
+void pick_by_index(const schema::Model& model, const std::vector<std::string>& names, IdVector<NodeId, bool>& picked) {
+  for (const std::string_view name : names) {
+    const auto index = name.starts_with('#') ? wire::parse_number<std::uint32_t>(name.substr(1)) : std::nullopt;
+    if (index && *index < model.graph().nodes.size()) picked[NodeId{*index}] = true;
+  }
+}
+
 }  // namespace
 
 std::vector<NodeId> find_nodes(const schema::Model& model, const NodeFilter& filter) {
@@ -39,8 +57,10 @@ std::vector<NodeId> find_nodes(const schema::Model& model, const NodeFilter& fil
     return best;
   };
   using Plain = NamePattern::Plain;
-  const auto operators = picked_by_patterns(model.operators(), filter.operators, Plain::whole, match_operator);
-  const auto named = picked_by_patterns(model.nodes(), filter.names, Plain::part, match_name);
+  const auto operators =
+      picked_by_patterns(model.operators(), split_at_commas(filter.operators), Plain::whole, match_operator);
+  auto named = picked_by_patterns(model.nodes(), filter.names, Plain::part, match_name);
+  pick_by_index(model, filter.names, named);
   const auto touching = picked_by_patterns(model.nodes(), filter.tensors, Plain::whole, match_tensor);
 
   std::vector<NodeId> nodes;

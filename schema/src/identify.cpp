@@ -32,6 +32,8 @@ constexpr std::array magics{
     Magic{0, "\x93NUMPY", "is a numpy array, not a model"},
     Magic{0, "\x89PNG", "is a PNG picture, not a model"},
     Magic{0, "\x80\x02\x8a\x0a", "is a pickled PyTorch checkpoint, not an ONNX model"},
+    Magic{0, "\x80\x04\x95", "is a Python pickle, not an ONNX model"},
+    Magic{0, "\x80\x05\x95", "is a Python pickle, not an ONNX model"},
     Magic{4, "\0\0\0\0{\""sv, "is a safetensors file, which holds weights but no graph"},
 };
 

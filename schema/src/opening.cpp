@@ -16,6 +16,8 @@ bool names_a_descriptor(std::string_view path) {
 Result<Model> open_with(Readers readers, const std::string& path, const OpenOptions& options) {
   const Result<wire::File> file = path == "-" ? wire::File::standard_input() : wire::File::open(path);
   if (!file) return file.error();
+  if (!options.data_dir.empty() && !wire::is_folder(options.data_dir))
+    return Error{ErrorKind::io, "--data-dir names " + options.data_dir + ", which is not a folder"};
   if (!file->is_regular()) {
     if (file->is_terminal()) return Error{ErrorKind::usage, "is a terminal; name a model, or pipe one in"};
     file->enlarge_pipe();

@@ -191,3 +191,14 @@ def test_an_initializer_that_is_an_output_is_in_use(onnxlens, save, by):
     report = cost(onnxlens, save, [], [], [tensor("y", [3]), tensor("spare", [5])], "--by", by)
     rows = {row["name"]: row["parameters"] for row in report["rows"]}
     assert (rows, report["parameters"]) == ({"(weights as outputs)": 3, "(unused weights)": 5}, 8)
+
+
+def test_sizes_at_which_the_model_cannot_run_are_pointed_out(onnxlens, save):
+    nodes = [node("MatMul", ["x", "w"], ["y"])]
+    path = save(model(graph(nodes, [value("x", [2, "n"])], [value("y", [2, 4])], [tensor("w", [3, 4])])))
+    assert onnxlens.json("cost", path, "--dim", "n=3")["contradictions"] == []
+    assert "invalid-model" not in onnxlens.json("lint", path, "--dim", "n=3")["counts"]
+    assert [each["node"] for each in onnxlens.json("cost", path, "--dim", "n=5")["contradictions"]] == [0]
+    assert "MatMul #0: cannot multiply" in onnxlens("cost", path, "--dim", "n=5").out
+    assert "cannot multiply" in onnxlens("nodes", path, "--dim", "n=5").err
+    assert "invalid-model" in onnxlens.json("lint", path, "--dim", "n=5")["counts"]

@@ -1,6 +1,7 @@
 """What a model holds, against onnx and ONNX Runtime."""
 
 import collections
+import errno
 import io
 import json
 import os
@@ -182,3 +183,15 @@ def test_a_short_script_imports_little():
     )
     printed = subprocess.check_output([sys.executable, "-c", script, places.EXAMPLE], text=True)
     assert {name.partition(".")[0] for name in printed.split()} <= {"onnxlens", "__future__", "atexit"}
+
+
+def test_slips_get_a_suggestion(digits):
+    with pytest.raises(TypeError, match="did you mean 'color_by'"):
+        digits.draw(colour_by="macs")
+    with pytest.raises(FileNotFoundError, match=r"did you mean .*digits\.onnx") as raised:
+        onnxlens.open(places.EXAMPLE.with_name("Digits.onnx"))
+    assert raised.value.errno == errno.ENOENT
+
+
+def test_operators_may_be_joined_by_commas(digits):
+    assert [node.op for node in digits.find_nodes(op="Gemm,Softmax")] == ["Gemm", "Softmax"]

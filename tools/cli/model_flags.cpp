@@ -27,7 +27,7 @@ Result<schema::Model> ModelFlags::open(const std::string& path) const {
   options.external_data = !no_external_;
   note_mapped_file(path);
   Result<schema::Model> model = schema::open(path, options);
-  if (!model) return exporter::with_advice(model.error(), options);
+  if (!model) return exporter::with_guess_at_path(exporter::with_advice(model.error(), options), path);
   if (model->header().missing_bytes > 0) Console{}.note(exporter::what_arrived(*model), path);
   return model;
 }

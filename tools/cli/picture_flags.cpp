@@ -9,12 +9,14 @@ namespace onnxlens::cli {
 
 using namespace exporter;
 
-void PictureFlags::declare(Flags& flags) {
+void PictureFlags::declare(Flags& flags, bool has_colors) {
   flags.section("Appearance");
   flags.choice("--direction", {"down", "right"}, direction_, "Which way the data flows (down)");
   flags.choice("--theme", {"light", "dark", "print"}, theme_, "The colours; print is grey on white (light)");
-  flags.choice("--color-by", {"kind", "params", "macs", "time"}, color_by_,
-               "What the colour of a box says (kind; with --profile, time)");
+  if (has_colors) {
+    flags.choice("--color-by", {"kind", "params", "macs", "time"}, color_by_,
+                 "What the colour of a box says (kind; with --profile, time)");
+  }
   flags.add("--no-legend", no_legend_, "Leave out the key to the colours");
   flags.add("--scale", "FACTOR", options_.scale, "The size; at 1 a PNG has two pixels to the point");
   flags.section("Limits of a picture");

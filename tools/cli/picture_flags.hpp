@@ -11,8 +11,8 @@ namespace onnxlens::cli {
 /// The flags that say how a picture looks, and how large it may be.
 class PictureFlags {
  public:
-  /// It starts a section of the help.
-  void declare(Flags& flags);
+  /// It starts a section of the help. `has_colors` is false where the user cannot choose what a colour says.
+  void declare(Flags& flags, bool has_colors = true);
 
   /// `format` is a format's name; if it is empty, the extension of `path` decides.
   [[nodiscard]] Result<exporter::PictureOptions> options(const std::string& path, const std::string& format,

@@ -2,6 +2,7 @@
 #include <onnxlens/analysis/cost_report.hpp>
 #include <tuple>
 
+#include "../failing_nodes.hpp"
 #include "../profile/slowest.hpp"
 #include "block_rows.hpp"
 
@@ -88,6 +89,9 @@ Result<CostReport> report_cost(const schema::Model& model, const ShapeOptions& o
   CostReport report{grouping, count_costs(model, *shapes, wanted), {}, {}};
   if (const Dim formula = std::exchange(report.costs.formula, Dim{}); formula.is_symbolic())
     report.formula = to_string(formula);
+  for (const Contradiction& found : shapes->contradictions()) {
+    if (fails_every_run(found)) report.failing.push_back({found.node, found.message});
+  }
   wanted.formula = false;
   if (lacks_shapes(report.costs)) count_with_bound_inputs(model, *shapes, options, wanted, report);
 

@@ -57,7 +57,7 @@ inline constexpr FindingKind duplicate_node_name{"duplicate-node-name", Severity
 // Runtimes.
 inline constexpr FindingKind invalid_model{
     "invalid-model", Severity::warning,
-    "Run onnxlens check for the whole list. Other advice may be wrong until it passes."};
+    "Run onnxlens check --full for the whole list. Other advice may be wrong until it passes."};
 inline constexpr FindingKind runtime_version{"runtime-version", Severity::note, ""};
 inline constexpr FindingKind old_opset{
     "old-opset", Severity::warning,

@@ -3,6 +3,7 @@
 #include <onnxlens/analysis/lint.hpp>
 
 #include "../dialect.hpp"
+#include "../failing_nodes.hpp"
 #include "context.hpp"
 
 namespace onnxlens::analysis {
@@ -27,10 +28,18 @@ Result<std::vector<const FindingKind*>> lint_kinds_named(std::span<const std::st
   return named;
 }
 
+void lint_failing_node(lints::Context& context) {
+  const std::span<const Contradiction> all = context.shapes.contradictions();
+  const auto found = std::ranges::find_if(all, fails_every_run);
+  if (found == all.end()) return;
+  std::string message = concat(reporting::node_label(context.model, found->node), ": ", found->message);
+  context.report({&lints::kinds::invalid_model, std::move(message), {found->node}});
+}
+
 /// Missing external files are left out: a model without its weights can be linted.
 void lint_validity(lints::Context& context) {
   const Result<Findings> findings = check(context.model, {.external_files = false, .max_per_code = 1});
-  if (!findings || findings->ok()) return;
+  if (!findings || findings->ok()) return lint_failing_node(context);
   Finding first = findings->list.front();
   const std::uint64_t errors = findings->count(Severity::error);
   first.kind = &lints::kinds::invalid_model;

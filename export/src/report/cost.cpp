@@ -53,6 +53,12 @@ std::string peak_text(const schema::Model& model, const analysis::ActivationMemo
   return text;
 }
 
+std::string failing_text(const schema::Model& model, std::span<const analysis::FailingNode> failing) {
+  const auto& [node, message] = failing.front();
+  return concat(shortened(model.op(node).name, 40), " #", node_place(model, node), ": ", shortened(message, 200),
+                failing.size() > 1 ? concat("; `shapes` lists ", failing.size() - 1, " more") : "");
+}
+
 void write_cost_totals(Output& output, const schema::Model& model, const CostReport& report) {
   constexpr std::size_t short_formula = 110;
   const analysis::Costs& costs = report.costs;
@@ -63,6 +69,7 @@ void write_cost_totals(Output& output, const schema::Model& model, const CostRep
   if (!report.formula.empty() && report.formula.size() <= short_formula) totals.add({"", "= " + report.formula});
   totals.add({"Peak activations", peak_text(model, costs.memory)});
   if (!costs.assumed.empty()) totals.add({"Assuming", assumptions_text(costs.assumed)});
+  if (!report.failing.empty()) totals.add({"Cannot run", failing_text(model, report.failing)});
   if (report.times) add_time_totals(totals, report.times->timing);
   totals.write_text(output);
 }
@@ -185,6 +192,14 @@ void write_cost_json(Output& output, const schema::Model& model, const CostRepor
     std::span<const CostRow> rows = report.rows;
     write_cost_level(json.key("rows"), model, report, rows, 0);
     if (report.times) write_profile_object(json.key("profile"), model, report);
+    json.key("contradictions").array([&] {
+      for (const analysis::FailingNode& each : report.failing) {
+        json.object([&] {
+          json.key("node").node(model, each.node);
+          json.field("message", each.message);
+        });
+      }
+    });
     json.key("uncosted").array([&] {
       for (const analysis::CostGap& gap : costs.gaps) json.object([&] { write_cost_gap(json, model, gap); });
     });

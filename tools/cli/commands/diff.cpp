@@ -22,7 +22,7 @@ class DiffCommand final : public Command {
     flags.add("-o,--output", "FILE", output_, "Also draw the changes; its extension gives the format");
     flags.choice("--format", exporter::picture_format_names(), format_, "The picture's format, if not its extension");
     shapes_.declare(flags);
-    pictures_.declare(flags);
+    pictures_.declare(flags, /*has_colors=*/false);
     models_.declare(flags);
   }
 
@@ -37,6 +37,8 @@ class DiffCommand final : public Command {
       return console.fail({ErrorKind::usage, "only one model can come from standard input"});
     if (exporter::asks_for_page(output_, format_))
       return console.fail({ErrorKind::usage, "changes are drawn as a picture, not as an HTML page; end -o in .svg"});
+    if (output_.empty() && !format_.empty())
+      return console.fail({ErrorKind::usage, "--format is for the picture at -o; --json gives the report as JSON"});
     const Result<exporter::PictureOptions> picture =
         output_.empty() ? exporter::PictureOptions{} : pictures_.options(output_, format_);
     if (!picture) return console.fail(picture.error());

@@ -2,6 +2,7 @@
 #include <onnxlens/export/names.hpp>
 #include <onnxlens/export/stamp.hpp>
 #include <onnxlens/wire/os.hpp>
+#include <onnxlens/wire/words.hpp>
 #include <thread>
 
 #include "../page_flags.hpp"
@@ -21,6 +22,11 @@ Exit check_stamp(const std::string& picture, std::string_view stamp, Console& co
                                               "stripped it; draw it again without --check",
                picture);
   return Exit::no;
+}
+
+bool names_picture(const std::string& path) {
+  const auto is_extension = [&](const std::string& format) { return lower_case(path).ends_with('.' + format); };
+  return exporter::asks_for_page(path, "") || std::ranges::any_of(exporter::picture_format_names(), is_extension);
 }
 
 class Draw final : public Command {
@@ -53,6 +59,8 @@ class Draw final : public Command {
     const bool several = paths_.size() > 1;
     if (json_) format_ = "json";
     if (output_.empty()) {
+      if (paths_.size() == 2 && names_picture(paths_[1]))
+        return Error{ErrorKind::usage, concat("did you mean `-o ", paths_[1], "`?")};
       if (format_.empty() || format_ == "png" || format_ == "pdf")
         return refuse(several ? "say where the pictures go, as in `-o out/`"
                               : "say where the picture goes, as in `-o model.svg`");

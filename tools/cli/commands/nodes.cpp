@@ -1,4 +1,5 @@
 #include <onnxlens/export/node_report.hpp>
+#include <onnxlens/export/shape_report.hpp>
 
 #include "../model_flags.hpp"
 #include "../shape_flags.hpp"
@@ -10,8 +11,9 @@ class Nodes final : public Command {
  public:
   void declare(Flags& flags) override {
     flags.add("MODEL", "", path_, "The model");
-    flags.list("--op", "OP", filter_.operators, "Only these operators: Conv,Gemm or 'Reduce*'");
-    flags.add("--name", "PATTERN", filter_.names, "Only nodes with this name, or part of a name; * and ? are wild");
+    flags.add("--op", "OP", filter_.operators, "Only these operators: Conv,Gemm or 'Reduce*'");
+    flags.add("--name", "PATTERN", filter_.names,
+              "Only nodes with this name or part of a name, or '#7' for an index; * and ? are wild");
     flags.add("--tensor", "PATTERN", filter_.tensors, "Only the producer and the consumers of a tensor");
     shapes_.declare(flags);
     flags.add("--json", json_, "Print JSON");
@@ -32,6 +34,9 @@ class Nodes final : public Command {
           if (!json_) {
             report.write_text(console.out(), nodes);
             if (nodes.empty()) console.note(filter_.empty() ? "has no nodes" : "no node matches", path);
+            if (shapes) {
+              for (const std::string& line : exporter::ShapeReport{model, *shapes}.notes()) console.note(line, path);
+            }
           } else {
             filter_.empty() ? report.write_json(console.out()) : report.write_json(console.out(), nodes);
           }

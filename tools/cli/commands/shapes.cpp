@@ -13,7 +13,7 @@ class ShapesCommand final : public Command {
     shapes_.declare(flags);
     flags.add("--fresh", fresh_, "Ignore the shapes that the file stores for all but its inputs");
     flags.add("--name", "PATTERN", filter_.names, "Only tensors with this name, or part of a name; * and ? are wild");
-    flags.list("--op", "OP", filter_.operators, "Only the results of these operators: Conv,Gemm or 'Reduce*'");
+    flags.add("--op", "OP", filter_.operators, "Only the results of these operators: Conv,Gemm or 'Reduce*'");
     flags.add("--dynamic", filter_.only_dynamic, "Only tensors whose shape is not fixed");
     flags.add("--unknown", filter_.only_unknown, "Only tensors whose type, rank or a size is unknown");
     flags.add("--json", json_, "Print JSON");

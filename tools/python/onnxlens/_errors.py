@@ -25,6 +25,8 @@ class FileError(Error, OSError):
 class MissingFileError(FileError, FileNotFoundError):
     """There is no model at the path."""
 
+    errno = 2  # ENOENT
+
 
 class FormatError(Error, ValueError):
     """The bytes are cut short, damaged, or no model at all."""

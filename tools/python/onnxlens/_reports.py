@@ -44,6 +44,8 @@ class Cost(Report):
     """The sizes taken for dimensions that were left unbound."""
     rows: list[Record]
     uncosted: list[Record]
+    contradictions: list[Record]
+    """Nodes that cannot run on the shapes that reach them."""
 
 
 class Finding(Record):

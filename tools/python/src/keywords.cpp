@@ -1,5 +1,7 @@
 #include "keywords.hpp"
 
+#include <onnxlens/wire/words.hpp>
+
 namespace onnxlens::python {
 
 void convert(nb::handle value, std::string& target) {
@@ -49,7 +51,12 @@ std::optional<schema::Profile> Keywords::profile() {
 }
 
 void Keywords::finish() const {
-  for (const auto& entry : left_) nb::raise_type_error("unexpected keyword argument %s", nb::repr(entry.first).c_str());
+  if (left_.size() == 0) return;
+  const nb::handle unknown = (*left_.begin()).first;
+  const std::vector<std::string> known(known_.begin(), known_.end());
+  const std::string_view closest = closest_word(converted<std::string>(unknown), known);
+  const std::string advice = closest.empty() ? "" : concat("; did you mean '", closest, "'?");
+  nb::raise_type_error("unexpected keyword argument %s%s", nb::repr(unknown).c_str(), advice.c_str());
 }
 
 }  // namespace onnxlens::python

@@ -97,6 +97,7 @@ class Keywords {
  private:
   template <class Use>
   void with(const char* name, Use use) {
+    known_.push_back(name);
     const nb::object value = left_.attr("pop")(name, nb::none());
     try {
       if (!value.is_none()) use(value);
@@ -106,6 +107,7 @@ class Keywords {
   }
 
   nb::dict left_;
+  std::vector<const char*> known_;
 };
 
 }  // namespace onnxlens::python

@@ -42,8 +42,12 @@ Handle handle_of(Result<schema::Model> result, const schema::OpenOptions& option
 Handle open_path(nb::handle path, nb::handle name, nb::handle stamp, const nb::kwargs& given) {
   const schema::OpenOptions options = open_options(given);
   const auto file = path_of(converted<std::string>(path));
-  return handle_of(without_gil([&] { return schema::open(file, options); }), options, converted<std::string>(name),
-                   stamp);
+  const auto given_name = converted<std::string>(name);
+  const auto open = [&]() -> Result<schema::Model> {
+    Result<schema::Model> model = schema::open(file, options);
+    return model ? std::move(model) : exporter::with_guess_at_path(model.error(), given_name);
+  };
+  return handle_of(without_gil(open), options, given_name, stamp);
 }
 
 Handle open_bytes(nb::handle data, nb::handle stamp, const nb::kwargs& given) {

@@ -1,4 +1,5 @@
 // What can be asked of a path, or done with it, without reading the file.
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -7,6 +8,7 @@
 #include <memory>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/file.hpp>
+#include <onnxlens/wire/folder.hpp>
 
 #include "system.hpp"
 
@@ -20,6 +22,18 @@ bool is_stream(const std::string& path) {
 bool is_name_taken(const std::string& path) {
   struct stat status {};
   return ::lstat(path.c_str(), &status) == 0;
+}
+
+std::vector<std::string> names_in_folder(const std::string& folder, std::size_t most) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing{::opendir(folder.c_str()), &::closedir};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this listing.
+  while (const dirent* const entry = listing && names.size() < most ? ::readdir(listing.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 bool is_folder(const std::string& path) {

@@ -1,5 +1,4 @@
 // Files that a browser opens after the command has ended.
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,9 +6,9 @@
 #include <charconv>
 #include <cstdlib>
 #include <ctime>
-#include <memory>
 #include <onnxlens/wire/concat.hpp>
 #include <onnxlens/wire/file.hpp>
+#include <onnxlens/wire/folder.hpp>
 
 #include "system.hpp"
 
@@ -30,14 +29,11 @@ constexpr std::string_view saved_prefix = "onnxlens-saved-";
 
 void remove_saved_before(const std::string& folder, std::time_t time) {
   constexpr std::time_t earliest = 1'000'000'000;  // A smaller number is someone's own name for a file.
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing{::opendir(folder.c_str()), &::closedir};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this listing.
-  while (const dirent* const entry = listing ? ::readdir(listing.get()) : nullptr) {
-    const std::string_view name = entry->d_name;
+  for (const std::string& name : names_in_folder(folder)) {
     if (!name.starts_with(saved_prefix)) continue;
     std::time_t saved = 0;
     std::from_chars(name.data() + saved_prefix.size(), name.data() + name.size(), saved);
-    if (earliest < saved && saved < time) ::unlinkat(::dirfd(listing.get()), entry->d_name, 0);
+    if (earliest < saved && saved < time) ::unlink(concat(folder, '/', name).c_str());
   }
 }
 

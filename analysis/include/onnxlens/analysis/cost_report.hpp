@@ -39,12 +39,19 @@ struct TimeReport {
   std::vector<CostRow> blocks{};  ///< Outermost ones, for a report by operator.
 };
 
+/// A node that always runs, and cannot on the shapes that reach it.
+struct FailingNode {
+  NodeId node;
+  std::string message;  ///< That of its `Contradiction`.
+};
+
 struct CostReport {
   CostGrouping grouping = CostGrouping::op;
   Costs costs;                        ///< Its `formula` is unknown.
   std::string formula;                ///< Of `macs`; empty if that is a plain number, or no formula is known.
   std::vector<CostRow> rows;          ///< Operators by falling cost; blocks and nodes in the model's order.
   std::optional<TimeReport> times{};  ///< With it, operators and nodes stand by falling time.
+  std::vector<FailingNode> failing{};
 };
 
 /// `depth` is the number of levels of blocks. It fails as `infer_shapes` and `join_profile` do.

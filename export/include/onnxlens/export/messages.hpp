@@ -14,6 +14,9 @@ std::string message_line(std::string_view message);
 /// An error from opening a model, with the option that would help, if one does.
 Error with_advice(Error error, const schema::OpenOptions& options);
 
+/// An error from opening `path`, with what may have been meant. It may name other models in that folder.
+Error with_guess_at_path(Error error, const std::string& path);
+
 /// For a model that was cut short and opened all the same.
 std::string what_arrived(const schema::Model& model);
 
