@@ -1,6 +1,5 @@
 // What someone who takes in other people's files should know: foreign code, endless loops, hidden
 // bytes and local paths. Dead nodes count here too, since a runtime may still load or run them.
-#include <algorithm>
 #include <map>
 #include <onnxlens/analysis/onnx/signatures.hpp>
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <onnxlens/export/cost_report.hpp>
 #include <onnxlens/export/describe.hpp>

@@ -1,6 +1,5 @@
 #include "reader.hpp"
 
-#include <algorithm>
 #include <memory>
 #include <onnxlens/schema/external.hpp>
 #include <onnxlens/wire/parse.hpp>

@@ -1,5 +1,4 @@
 // The rules of the attention operators.
-#include <algorithm>
 #include <array>
 #include <onnxlens/wire/words.hpp>
 

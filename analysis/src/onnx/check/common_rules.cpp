@@ -1,6 +1,5 @@
 // The rules that many operators share, as tables. Inputs and attributes have the names of the standard,
 // and a row says nothing of a version that lacks them.
-#include <algorithm>
 #include <array>
 #include <onnxlens/wire/words.hpp>
 

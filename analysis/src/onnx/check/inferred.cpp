@@ -1,5 +1,4 @@
 // Checks what needs inference: the types that operators take, and shapes that cannot all hold.
-#include <algorithm>
 #include <array>
 #include <onnxlens/analysis/shapes.hpp>
 #include <unordered_map>

@@ -1,6 +1,5 @@
 // Checks each node against the signature of its operator, and its attributes in themselves.
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "checks.hpp"

@@ -1,6 +1,7 @@
 // Operators that work on each element, with or without broadcasting.
 #include <array>
 #include <cmath>
+#include <onnxlens/wire/words.hpp>
 
 #include "values.hpp"
 
@@ -100,9 +101,7 @@ void cast(Op& op) {
 
 /// Before opset 6 the type is given by name.
 void cast_by_name(Op& op) {
-  std::string name{op.text("to")};
-  for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  op.out().type = schema::element_type_named(name).value_or(op.element_type("to"));
+  op.out().type = schema::element_type_named(lower_case(op.text("to"))).value_or(op.element_type("to"));
   same_shape(op);
 }
 

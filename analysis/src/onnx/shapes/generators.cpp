@@ -1,6 +1,5 @@
 // Operators that make a tensor from attributes or from sizes.
 #include <array>
-#include <cmath>
 
 #include "../../shapes/engine.hpp"
 #include "values.hpp"
