@@ -182,6 +182,30 @@ def test_a_warning_or_note_leaves_a_model_valid(check, code, data):
     assert codes(check(data, code=0)) == {code}
 
 
+@pytest.mark.parametrize(
+    ("op", "shapes", "wrong", "attributes"),
+    [
+        ("Conv", [[1, 3, 8, 8], [6, 3, 1, 1], [6]], [3], {}),
+        ("ConvTranspose", [[1, 4, 8, 8], [4, 3, 1, 1], [6]], [3], {"group": 2}),
+        ("Gemm", [[2, 3], [5, 3], [1, 5]], [3], {"transB": 1}),
+        ("InstanceNormalization", [[1, 3, 8], [3], [3]], [8], {}),
+        ("LayerNormalization", [[1, 3, 8], [8], [3, 1]], [3], {}),
+        ("PRelu", [[1, 3, 8, 8], [3, 1, 1]], [3], {}),
+        ("GRU", [[7, 1, 3], [1, 15, 3], [1, 15, 5], [1, 30]], [1, 15], {"hidden_size": 5}),
+        ("LSTM", [[7, 1, 3], [2, 20, 3], [2, 20, 5]], [1, 20, 5], {"hidden_size": 5, "direction": "bidirectional"}),
+        ("QuantizeLinear", [[4, 3], [4]], [3], {"axis": 0}),
+    ],
+)
+def test_the_last_weight_has_the_shape_that_the_standard_gives(check, op, shapes, wrong, attributes):
+    def findings(given):
+        names = [f"w{at}" for at in range(len(given))]
+        nodes = [node(op, names, ["t"], **attributes), RELU]
+        return codes(check(model(graph(nodes, [X], [Y], list(map(tensor, names, given)))), "--full", code=0))
+
+    assert findings(shapes) == set()
+    assert findings([*shapes[:-1], wrong]) == {"weight-shape"}
+
+
 @pytest.mark.parametrize("at", range(len(VALID)))
 def test_what_only_looks_wrong_has_no_finding(check, at):
     assert codes(check(VALID[at], code=0)) == set()

@@ -46,7 +46,8 @@ class TypeChecker {
         model_(context.model),
         wiring_(model_.wiring()),
         graphs_(model_.functions().size()),
-        faulty_(model_.nodes().size()) {}
+        faulty_(model_.nodes().size()),
+        warned_(model_.nodes().size()) {}
 
   /// Visits the main graph, then each distinct call of a function.
   void run(const Shapes& shapes) {
@@ -74,6 +75,11 @@ class TypeChecker {
     const Fact* fact = nullptr;
   };
   using Bindings = std::array<Port, onnx::max_type_variables>;
+
+  struct Rules {
+    OperatorRules errors;
+    OperatorRules warnings;
+  };
 
   struct Call {
     ShapeScope scope;
@@ -116,17 +122,25 @@ class TypeChecker {
   /// The same for the operator's own rules.
   bool check_rules(const RuleSite& site) {
     const auto [known, is_new] = rules_.try_emplace(&site.signature);
+    Rules& rules = known->second;
     if (is_new) {
-      add_common_rules(site.signature, known->second);
-      add_special_rules(site.signature, known->second);
+      add_common_rules(site.signature, rules.errors);
+      add_special_rules(site.signature, rules.errors);
+      for (const SpecialRow& row : weight_rows()) {
+        if (holds_for(row, site.signature)) rules.warnings.emplace_back(row.fault);
+      }
     }
-    for (const OperatorRule& rule : known->second) {
-      const std::string fault = rule(site);
-      if (fault.empty()) continue;
-      context_.found.at_node(kinds::operator_rule, {site.node}, [&] { return concat(fault); });
-      return false;
-    }
+    if (!obeys(site, rules.errors, kinds::operator_rule)) return false;
+    if (!warned_[site.node]) warned_[site.node] = !obeys(site, rules.warnings, kinds::weight_shape);
     return true;
+  }
+
+  bool obeys(const RuleSite& site, const OperatorRules& rules, const FindingKind& kind) {
+    return std::ranges::all_of(rules, [&](const OperatorRule& rule) {
+      const std::string fault = rule(site);
+      if (!fault.empty()) context_.found.at_node(kind, {site.node}, [&] { return concat(fault); });
+      return fault.empty();
+    });
   }
 
   bool check_port(NodeId node, const Port& port, Bindings& bound) {
@@ -159,8 +173,9 @@ class TypeChecker {
   const schema::Wiring& wiring_;
   IdVector<FunctionId, std::vector<GraphId>> graphs_;
   IdVector<NodeId, bool> faulty_;
+  IdVector<NodeId, bool> warned_;
   bool follows_custom_ = false;
-  std::unordered_map<const onnx::Signature*, OperatorRules> rules_;
+  std::unordered_map<const onnx::Signature*, Rules> rules_;
   std::unordered_set<const void*> seen_;
   std::vector<Call> waiting_;
 };

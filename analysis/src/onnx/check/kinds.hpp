@@ -112,6 +112,9 @@ inline constexpr FindingKind type_mismatch{"type-mismatch", Severity::error,
                                            "Cast one of the values, or correct the type that the file declares."};
 inline constexpr FindingKind operator_rule{"operator-rule", Severity::error,
                                            "Correct the node by the documentation of its operator."};
+inline constexpr FindingKind weight_shape{
+    "weight-shape", Severity::warning,
+    "Export the model again, or replace the tensor. A runtime may fail on it, or give wrong numbers without a word."};
 inline constexpr FindingKind shape_contradiction{"shape-contradiction", Severity::error,
                                                  "Correct the node, or the shapes of the inputs that lead to it."};
 inline constexpr FindingKind declared_shape{"declared-shape", Severity::error,
@@ -163,6 +166,7 @@ inline constexpr std::array all{&cut_short,
                                 &type_constraint,
                                 &type_mismatch,
                                 &operator_rule,
+                                &weight_shape,
                                 &shape_contradiction,
                                 &declared_shape,
                                 &body_contradiction};

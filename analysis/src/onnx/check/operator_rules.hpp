@@ -65,6 +65,8 @@ struct SpecialRow {
 std::span<const SpecialRow> attention_rows();
 std::span<const SpecialRow> body_rows();
 std::span<const SpecialRow> classical_rows();
+/// Unlike the others, these are rules that onnx does not apply.
+std::span<const SpecialRow> weight_rows();
 
 /// The rules that many operators share: ranks, equal sizes, and the range of an attribute.
 void add_common_rules(const onnx::Signature& signature, OperatorRules& rules);
