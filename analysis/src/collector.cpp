@@ -16,7 +16,7 @@ std::string clipped(std::string_view name) {
 
 std::string quote(std::string_view name) { return concat('"', clipped(name), '"'); }
 
-std::string domain_label(std::string_view domain) { return domain.empty() ? "ai.onnx" : clipped(domain); }
+std::string domain_label(std::string_view domain) { return clipped(schema::domain_name(domain)); }
 
 std::string operator_label(const schema::Operator& op) {
   const std::string domain = clipped(op.domain);

@@ -1,7 +1,21 @@
 import json
 import math
 
-from encode import BOOL, INT64, entries, external_tensor, field, function, graph, model, node, tensor, value
+from encode import (
+    BOOL,
+    INT64,
+    entries,
+    external_tensor,
+    field,
+    function,
+    graph,
+    message,
+    model,
+    node,
+    tensor,
+    tensor_type,
+    value,
+)
 
 
 def layers(weights, activation=lambda at, a, b: [node("Relu", [a], [b])], output=(1, 2), **options):
@@ -173,6 +187,24 @@ def test_doc_strings_of_parts_count(onnxlens, save):
 
     messages = {change["message"] for change in diff(onnxlens, save, documented("a"), documented("b"))}
     assert messages == {f"in {part}: a → b" for part in ("node add", "input x", "output y", "weight w")}
+
+
+def test_denotations_count(onnxlens, save):
+    def denoted(text):
+        shape = field(1, message({1: 2, 3: text}))
+        image = message({1: "x", 2: message({1: message({1: 1, 2: shape}), 6: "IMAGE"})})
+        return model(graph([node("Relu", ["x"], ["y"])], [image], [value("y", [2])]))
+
+    (change,) = diff(onnxlens, save, denoted("DATA_BATCH"), denoted("DATA_CHANNEL"))
+    assert (change["kind"], change["message"]) == ("metadata", "in input x: IMAGE: DATA_BATCH → IMAGE: DATA_CHANNEL")
+
+
+def test_the_shape_in_a_type_attribute_counts(onnxlens, save):
+    def optional(shape):
+        empty = node("Optional", [], ["y"], "none") + field(5, message({1: "type", 14: tensor_type(shape), 20: 13}))
+        return model(graph([empty], [], [value("y")]))
+
+    assert summary(diff(onnxlens, save, optional([2]), optional([3]))) == [("attribute", "changed", "none")]
 
 
 def test_changes_are_not_drawn_as_a_page(onnxlens, save, tmp_path):

@@ -14,9 +14,11 @@ void ModelFlags::declare(Flags& flags) {
   flags.add("--partial", options_.partial, "Use what there is of a file that was cut short");
   flags.add("--data-dir", "DIR", options_.data_dir, "The folder of the external data, if not the model's own");
   flags.add("--no-external", no_external_, "Read no external data");
-  // Nested graphs and calls are followed by recursion, so the stack bounds these two.
-  flags.add("--max-nesting", "N", options_.limits.max_nesting, "Levels of nested messages (100)", 2000);
-  flags.add("--max-call-depth", "N", options_.limits.max_call_depth, "Levels of function calls (100)", 1000);
+  using schema::Limits;
+  flags.add("--max-nesting", "N", options_.limits.max_nesting, "Levels of nested messages (100)",
+            Limits::highest_nesting);
+  flags.add("--max-call-depth", "N", options_.limits.max_call_depth, "Levels of function calls (100)",
+            Limits::highest_call_depth);
   flags.add("--max-nodes", "N", options_.limits.max_nodes, "Nodes, also with functions expanded (10 million)");
   flags.add("--max-rank", "N", options_.limits.max_rank, "Dimensions of a tensor (64)");
   flags.add("--max-piped", "MIB", options_.limits.max_piped, "What a pipe holds besides large weights (2048)");

@@ -29,8 +29,7 @@ void for_each_change(ChangeSubject subject, const Entries& before, const Entries
 
 Entries opset_entries(std::span<const schema::Opset> opsets, std::optional<std::int64_t> ir_version = {}) {
   Entries entries;
-  for (const schema::Opset& opset : opsets)
-    entries[opset.domain.empty() ? "ai.onnx" : opset.domain] = concat(opset.version);
+  for (const schema::Opset& opset : opsets) entries[schema::domain_name(opset.domain)] = concat(opset.version);
   if (ir_version) entries["ir_version"] = concat(*ir_version);
   return entries;
 }
@@ -60,6 +59,14 @@ Entries property_entries(std::span<const schema::Property> properties) {
 
 Entries single_entry(std::string_view key, std::string_view text) {
   return text.empty() ? Entries{} : Entries{{key, std::string{text}}};
+}
+
+/// "IMAGE: DATA_BATCH, ?"; empty if nothing is denoted.
+std::string denotations_of(const schema::Type& type) {
+  const auto is_denoted = [](const schema::Dimension& each) { return !each.denotation.empty(); };
+  if (!type.shape || std::ranges::none_of(*type.shape, is_denoted)) return std::string{type.denotation};
+  return concat(type.denotation, type.denotation.empty() ? "" : ": ",
+                join(*type.shape, ", ", [&](const auto& each) { return is_denoted(each) ? each.denotation : "?"; }));
 }
 
 void compare_headers(Comparison& comparison) {
@@ -172,6 +179,8 @@ class PartProperties {
     const schema::Declaration first = a_.declaration(a);
     const schema::Declaration second = b_.declaration(b);
     compare_notes(part, first, second);
+    compare(part, ChangeSubject::property, single_entry("denotation", denotations_of(first.type)),
+            single_entry("denotation", denotations_of(second.type)));
     compare(part, ChangeSubject::property, single_entry("layout", first.layout), single_entry("layout", second.layout));
     compare(part, ChangeSubject::property, single_entry("other_names", join(a_.source().other_names(a), ", ")),
             single_entry("other_names", join(b_.source().other_names(b), ", ")));

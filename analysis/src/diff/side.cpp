@@ -19,6 +19,13 @@ std::uint64_t hash_texts(std::uint64_t hash, std::span<const std::string_view> t
   return hash;
 }
 
+std::uint64_t hash_shapes(std::uint64_t hash, const schema::Type& type) {
+  if (!type.shape) return type.inner.empty() ? hash : hash_shapes(hash, type.inner.front());
+  for (const schema::Dimension& each : *type.shape)
+    hash = wire::hash_text(wire::hash_mix(hash, each.size.value_or(-1)), each.name);
+  return wire::hash_mix(hash, type.shape->size());
+}
+
 std::uint64_t hash_slicing(std::uint64_t hash, const std::optional<schema::Slicing>& slicing) {
   if (!slicing) return wire::hash_mix(hash, 0);
   return hash_numbers(hash,
@@ -89,7 +96,7 @@ std::uint64_t Side::attribute_hash(AttributeId id) const {
   hash = wire::hash_mix(wire::hash_mix(hash, attribute.integer), std::bit_cast<std::uint32_t>(attribute.number));
   hash = hash_texts(hash_numbers(hash_numbers(hash, attribute.numbers), attribute.integers), attribute.texts);
   for (const TensorId tensor : attribute.tensors) hash = wire::hash_mix(hash, tensor_hash(tensor));
-  for (const schema::Type& type : attribute.types) hash = wire::hash_text(hash, to_string(type));
+  for (const schema::Type& type : attribute.types) hash = hash_shapes(wire::hash_text(hash, to_string(type)), type);
   for (const GraphId body : attribute.graphs) {
     if (const schema::BodyLinks* const links = model.source().body_links(body)) hash = hash_links(hash, *links);
   }

@@ -51,9 +51,7 @@ Status lint_ir(lints::Context& context) {
 }  // namespace
 
 std::optional<std::int64_t> layer_opset(const schema::Model& model, NodeId node) {
-  constexpr std::string_view prefix = "opset";
-  const std::string_view version = model.source().layer_notes(node)->opset;
-  return version.starts_with(prefix) ? wire::parse_number<std::int64_t>(version.substr(prefix.size())) : std::nullopt;
+  return model.source().layer_notes(node)->opset_number;
 }
 
 constexpr Dialect dialect{

@@ -18,7 +18,7 @@ Status require_same_opsets(const schema::Model& first, const schema::Model& seco
     const std::optional<std::int64_t> in_first = first.opset_version(domain);
     const std::optional<std::int64_t> in_second = second.opset_version(domain);
     if (!in_first || !in_second || in_first == in_second) continue;
-    return wrong_usage("the opsets disagree: the first model has ", domain.empty() ? "ai.onnx" : domain, ' ', *in_first,
+    return wrong_usage("the opsets disagree: the first model has ", schema::domain_name(domain), ' ', *in_first,
                        " and the second ", *in_second, "; convert one of them first");
   }
   return done;

@@ -26,7 +26,7 @@ std::string summary_table(const analysis::Network& network, const PageOptions& o
   const schema::Model& model = network.model();
   const schema::Header& header = model.header();
   std::string table;
-  add_row(table, "Format", concat(format_title(header), header.ir_version ? concat(", IR ", *header.ir_version) : ""));
+  add_row(table, "Format", concat(header.format_title, header.ir_version ? concat(", IR ", *header.ir_version) : ""));
   if (!header.producer_name.empty())
     add_row(table, "Producer", shortened(concat(header.producer_name, ' ', header.producer_version), 200));
   add_row(table, "Opsets", shortened(opsets_text(header), 600));

@@ -94,7 +94,7 @@ class SummaryTables {
 
   [[nodiscard]] std::string format() const {
     const schema::Header& header = model_.header();
-    return concat(format_title(header), header.ir_version ? concat(", IR version ", *header.ir_version) : "", ", ",
+    return concat(header.format_title, header.ir_version ? concat(", IR version ", *header.ir_version) : "", ", ",
                   short_bytes(model_.file().size()));
   }
 

@@ -46,7 +46,7 @@ class IrSource final : public Source {
 
   [[nodiscard]] std::optional<LayerNotes> layer_notes(NodeId id) const override {
     const Layer& layer = tables_.layers[tables_.nodes[id]];
-    LayerNotes notes{layer.type.version};
+    LayerNotes notes{.opset = layer.type.version, .opset_number = layer.type.opset()};
     for (const PortId port : layer.outputs) notes.outputs.push_back(declaration_of(port));
     for (const std::string_view list :
          {runtime_info(layer.element, "fused_names", "value"), xml::attribute(layer.data, "originalLayersNames")})
@@ -169,6 +169,7 @@ Result<Model> read(wire::Bytes bytes, const OpenOptions& options, std::string pa
 
   Index index;
   index.header.format = openvino_format;
+  index.header.format_title = "OpenVINO";
   index.header.ir_version = *version;
   tables.is_legacy = *version == 10;
   tables.weights_file = weights_file_of(path);

@@ -82,6 +82,7 @@ class Indexer {
   void scan_model() {
     Header& header = index_.header;
     header.format = onnx_format;
+    header.format_title = "ONNX";
     Reader reader{file_.span()};
     while (going() && reader.next()) {
       if (reader.tag() == proto::model::graph) {

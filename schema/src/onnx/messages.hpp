@@ -10,10 +10,6 @@
 // Decoders for the small messages of onnx-ml.proto. Their encoding has been validated.
 namespace onnxlens::schema::onnx {
 
-inline std::string_view normal_domain(std::string_view domain) {
-  return domain == "ai.onnx" ? std::string_view{} : domain;
-}
-
 /// Takes the field of a ModelProto that `reader` stands on, unless it is a graph or a function.
 void read_header_field(const wire::Reader& reader, Header& header);
 QuantizationNote read_quantization_note(wire::ByteSpan message);

@@ -17,7 +17,7 @@ class Weights final : public Command {
     flags.add("MODEL", "", path_, "The model");
     flags.add("--stats", stats_, "Read them: range, mean, deviation, zeros, NaN, and what stands out");
     flags.add("--histogram", histogram_, "The statistics with a histogram");
-    flags.add("--bins", "N", bins_, "The bins of the histogram (16)", 256);
+    flags.add("--bins", "N", bins_, "The bins of the histogram (16)", analysis::most_bins);
     flags.add("--name", "PATTERN", names_, "Print the values of these weights, or take only them; * and ? are wild");
     flags.add("--all", all_, "Print every value of a large weight");
     flags.add("-o,--output", "FILE.npy", output_, "Save the named weight for numpy");

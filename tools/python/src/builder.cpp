@@ -66,8 +66,7 @@ AttributeSpec attribute_of(nb::handle key, const std::string& kind, nb::handle v
 /// By the newest version of the operator that has the attribute, since the opset is chosen last.
 nb::str standard_kind(const std::string& domain, const std::string& op, const std::string& name) {
   auto kind = schema::AttributeKind::unknown;
-  for (const analysis::onnx::Signature& version :
-       analysis::onnx::signatures_of(domain == "ai.onnx" ? "" : domain, op)) {
+  for (const analysis::onnx::Signature& version : analysis::onnx::signatures_of(schema::normal_domain(domain), op)) {
     if (const analysis::onnx::AttributeSignature* const known = version.attribute(name)) kind = known->kind;
   }
   return text_of(to_string(kind));

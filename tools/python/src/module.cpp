@@ -1,7 +1,6 @@
 // The module itself, and opening a model.
 #include <onnxlens/analysis/summary.hpp>
 #include <onnxlens/export/messages.hpp>
-#include <onnxlens/export/model_json.hpp>
 #include <onnxlens/schema/open.hpp>
 
 #include "keywords.hpp"
@@ -23,9 +22,12 @@ schema::OpenOptions open_options(const nb::kwargs& given) {
   keywords.read("max_rank", limits.max_rank);
   keywords.read("max_piped", limits.max_piped);
   keywords.finish();
-  // Nested graphs and calls are followed by recursion, so the stack bounds these two.
-  if (limits.max_nesting > 2000 || limits.max_call_depth > 1000)
-    throw Failure{{ErrorKind::usage, "max_nesting is at most 2000, and max_call_depth at most 1000"}, ""};
+  if (limits.max_nesting > schema::Limits::highest_nesting ||
+      limits.max_call_depth > schema::Limits::highest_call_depth) {
+    throw Failure{{ErrorKind::usage, concat("max_nesting is at most ", schema::Limits::highest_nesting,
+                                            ", and max_call_depth at most ", schema::Limits::highest_call_depth)},
+                  ""};
+  }
   return options;
 }
 
@@ -59,7 +61,7 @@ Handle open_bytes(nb::handle data, nb::handle stamp, const nb::kwargs& given) {
 nb::dict header_of(const Handle& self) {
   const schema::Header& header = self.model().header();
   nb::dict opsets;
-  for (const schema::Opset& opset : header.opsets) opsets[text_of(exporter::domain_name(opset.domain))] = opset.version;
+  for (const schema::Opset& opset : header.opsets) opsets[text_of(schema::domain_name(opset.domain))] = opset.version;
   nb::dict fields;
   fields["format"] = text_of(header.format);
   fields["ir_version"] = header.ir_version;

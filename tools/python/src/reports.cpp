@@ -96,7 +96,8 @@ nb::tuple report_statistics(const Handle& self, const nb::kwargs& given) {
   keywords.read("name", names);
   keywords.read("bins", bins);
   keywords.finish();
-  if (bins > 256) throw Failure{{ErrorKind::usage, "a histogram has at most 256 bins"}, ""};
+  if (bins > analysis::most_bins)
+    throw Failure{{ErrorKind::usage, concat("a histogram has at most ", analysis::most_bins, " bins")}, ""};
   return printed([&](Printed& forms) {
     const std::vector<TensorId> weights = value_of(analysis::find_weights(self.model(), names), self.name());
     const analysis::StatisticsReport report = analysis::weight_statistics(self.model(), weights, bins);

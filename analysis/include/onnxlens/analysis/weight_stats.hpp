@@ -49,6 +49,9 @@ struct StatisticsReport {
   std::vector<std::uint64_t> histogram;
 };
 
+/// The most `bins` that the command and the Python module take.
+inline constexpr std::uint32_t most_bins = 256;
+
 /// Reads each weight once, or twice if `bins` asks for histograms, in constant memory.
 StatisticsReport weight_statistics(const schema::Model& model, std::span<const TensorId> weights,
                                    std::uint32_t bins = 0, const ScanOptions& options = {});

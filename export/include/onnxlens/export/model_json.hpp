@@ -42,7 +42,6 @@ void write_type_members(JsonWriter& json, const schema::Type& type);
 /// A flat array of `count` elements of packed data. A complex number is a pair.
 void write_elements(JsonWriter& json, schema::ElementType type, wire::ByteSpan data, std::uint64_t count);
 
-/// "ai.onnx" for the empty domain.
-inline std::string_view domain_name(std::string_view domain) { return domain.empty() ? "ai.onnx" : domain; }
+using schema::domain_name;
 
 }  // namespace onnxlens::exporter

@@ -16,6 +16,11 @@ namespace onnxlens::schema {
 inline constexpr std::string_view onnx_format = "onnx";
 inline constexpr std::string_view openvino_format = "openvino";
 
+/// The empty domain is the standard's, which people know as "ai.onnx".
+constexpr std::string_view domain_name(std::string_view domain) { return domain.empty() ? "ai.onnx" : domain; }
+/// The domain that a name stands for.
+constexpr std::string_view normal_domain(std::string_view name) { return name == "ai.onnx" ? "" : name; }
+
 struct Opset {
   std::string_view domain;  ///< Empty for ai.onnx, however the file spells it.
   std::int64_t version = 0;
@@ -44,6 +49,7 @@ struct Header {
   std::uint64_t training_steps = 0;  ///< Entries of training information, whose graphs are not indexed.
   std::uint64_t unknown_fields = 0;  ///< Of the model, its graphs, functions, nodes, attributes and tensors.
   std::uint64_t missing_bytes = 0;   ///< At least this much was cut off a file opened with `partial`.
+  std::string_view format_title;     ///< For people: "ONNX".
 };
 
 /// The tensors that hold the scale and zero point of a quantized one.

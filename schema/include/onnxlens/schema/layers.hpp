@@ -12,9 +12,10 @@ namespace onnxlens::schema {
 
 /// The node as its converter left it.
 struct LayerNotes {
-  std::string_view opset{};                 ///< "opset8"
-  std::vector<DeclarationId> outputs{};     ///< The type and shape of each output.
-  std::vector<std::string_view> sources{};  ///< The nodes of the source model that are said to be in it.
+  std::string_view opset{};                    ///< "opset8"
+  std::vector<DeclarationId> outputs{};        ///< The type and shape of each output.
+  std::vector<std::string_view> sources{};     ///< The nodes of the source model that are said to be in it.
+  std::optional<std::int64_t> opset_number{};  ///< Nothing for an extension.
 };
 
 /// A tensor that a loop takes apart, or puts together, along an axis.

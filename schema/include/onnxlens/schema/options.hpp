@@ -13,6 +13,10 @@ struct Limits {
   std::uint32_t max_nodes = 10'000'000;  ///< Also after functions are expanded.
   std::uint32_t max_rank = 64;
   std::uint32_t max_piped = 2048;  ///< MiB that are read from a pipe, besides large payloads.
+
+  // Nested graphs and calls are followed by recursion, so the stack bounds these two.
+  static constexpr std::uint32_t highest_nesting = 2000;
+  static constexpr std::uint32_t highest_call_depth = 1000;
 };
 
 struct OpenOptions {
