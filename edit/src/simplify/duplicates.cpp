@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <onnxlens/wire/hash.hpp>
 #include <onnxlens/wire/id_table.hpp>
+#include <onnxlens/wire/page_window.hpp>
 
 #include "passes.hpp"
 
@@ -51,16 +52,15 @@ bool replace_outputs(Draft& draft, NodeId old, NodeId by) {
   return true;
 }
 
-/// Calls `use` with the bytes in steps, and gives the memory of each back, until it returns false.
+/// Calls `use` with the bytes in steps, until it returns false.
 template <class Use>
-bool all_steps(const wire::Bytes& bytes, Use use) {
+bool all_steps(const wire::Bytes& bytes, wire::PageWindow& window, Use use) {
   constexpr std::size_t step = 1 << 20;
   for (std::size_t at = 0; at < bytes.size(); at += step) {
     const wire::ByteSpan part = bytes.span().subspan(at, std::min(step, bytes.size() - at));
+    window.move_to(bytes, part);
     bytes.will_read(part);
-    const bool goes_on = use(at, part);
-    bytes.done_with(part);
-    if (!goes_on) return false;
+    if (!use(at, part)) return false;
   }
   return true;
 }
@@ -68,13 +68,13 @@ bool all_steps(const wire::Bytes& bytes, Use use) {
 /// How much of a weight a hash covers.
 enum class Probe : std::uint8_t { shape, start, all };
 
-std::uint64_t hash_weight(const Payload& weight, Probe probe, std::uint64_t seed) {
+std::uint64_t hash_weight(const Payload& weight, Probe probe, std::uint64_t seed, wire::PageWindow& window) {
   std::uint64_t hash = wire::hash_mix(seed, static_cast<std::uint64_t>(weight.type));
   for (const std::int64_t size : weight.dims) hash = wire::hash_mix(hash, static_cast<std::uint64_t>(size));
   const Result<wire::Bytes> bytes = probe == Probe::shape ? wire::Bytes{} : weight.load();
   if (!bytes) return hash;
   all_steps(probe == Probe::all ? *bytes : bytes->slice(bytes->span().first(std::min<std::size_t>(bytes->size(), 256))),
-            [&](std::size_t, wire::ByteSpan part) {
+            window, [&](std::size_t, wire::ByteSpan part) {
               hash = wire::hash_text(hash, wire::as_text(part));
               return true;
             });
@@ -85,11 +85,12 @@ bool hold_the_same(const Payload& a, const Payload& b) {
   const Result<wire::Bytes> first = a.load();
   const Result<wire::Bytes> second = b.load();
   if (!first || !second || a.type != b.type || a.dims != b.dims || first->size() != second->size()) return false;
-  return all_steps(*first, [&](std::size_t at, wire::ByteSpan part) {
+  wire::PageWindow first_window;
+  wire::PageWindow second_window;
+  return all_steps(*first, first_window, [&](std::size_t at, wire::ByteSpan part) {
     const wire::ByteSpan other = second->span().subspan(at, part.size());
-    const bool equal = wire::as_text(part) == wire::as_text(other);
-    second->done_with(other);
-    return equal;
+    second_window.move_to(*second, other);
+    return wire::as_text(part) == wire::as_text(other);
   });
 }
 
@@ -101,7 +102,8 @@ struct Suspect {
 
 /// Keeps those that share their hash with another, side by side and in their order.
 void narrow_down(std::vector<Suspect>& suspects, Probe probe) {
-  for (Suspect& suspect : suspects) suspect.hash = hash_weight(*suspect.payload, probe, wire::table_seed());
+  wire::PageWindow window;
+  for (Suspect& suspect : suspects) suspect.hash = hash_weight(*suspect.payload, probe, wire::table_seed(), window);
   std::ranges::stable_sort(suspects, {}, &Suspect::hash);
   std::vector<Suspect> kept;
   for (std::size_t at = 0; at < suspects.size(); ++at) {

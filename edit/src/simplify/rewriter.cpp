@@ -95,9 +95,8 @@ std::optional<Array> Rewriter::small_constant(ValueId id) const {
   Result<Array> array = load_array(*payload);
   if (!array) return std::nullopt;
   // A copy, since touching a mapped page brings in its neighbours too.
-  Array copy{array->type, array->dims, wire::Bytes::owning(std::string{array->data.text()})};
-  array->data.done_with(array->data.span());
-  return copy;
+  window_.move_to(array->data, array->data.span());
+  return Array{array->type, array->dims, wire::Bytes::owning(std::string{array->data.text()})};
 }
 
 std::optional<Sizes> Rewriter::integers(ValueId id) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <onnxlens/analysis/shapes.hpp>
+#include <onnxlens/wire/page_window.hpp>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -81,6 +82,7 @@ class Rewriter {
   IdVector<NodeId, bool> understood_;
   IdVector<GraphId, std::int64_t> opsets_;
   mutable IdVector<ValueId, PayloadPtr> constants_;
+  mutable wire::PageWindow window_;
 };
 
 /// Whether both are known and equal on every run.

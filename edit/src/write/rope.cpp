@@ -4,6 +4,7 @@
 #include <onnxlens/schema/onnx_encoding.hpp>
 #include <onnxlens/wire/copy_hints.hpp>
 #include <onnxlens/wire/page_window.hpp>
+#include <unordered_set>
 #include <utility>
 
 namespace onnxlens::edit {
@@ -30,7 +31,8 @@ class PacedOutput {
       return write(bytes.text());
     }
     flush();
-    bytes.slice(bytes.mapping()).will_scan();
+    // The advice visits each memory area of the mapping, and there may be thousands.
+    if (scanned_.insert(bytes.mapping().data()).second) bytes.slice(bytes.mapping()).will_scan();
     for (std::size_t at = 0; at < bytes.size() && ok(); at += step) {
       const wire::ByteSpan part = bytes.span().subspan(at, std::min(step, bytes.size() - at));
       window_.move_to(bytes, part);
@@ -72,6 +74,7 @@ class PacedOutput {
   const wire::File& file_;
   std::string buffer_;
   wire::PageWindow window_;
+  std::unordered_set<const std::byte*> scanned_;  // The starts of mappings.
   std::uint64_t written_ = 0;
   Status status_ = done;
 };
