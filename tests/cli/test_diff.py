@@ -210,3 +210,12 @@ def test_the_shape_in_a_type_attribute_counts(onnxlens, save):
 def test_changes_are_not_drawn_as_a_page(onnxlens, save, tmp_path):
     path = save(layers([1]))
     assert "not as an HTML page" in onnxlens("diff", path, path, "-o", tmp_path / "d.html", code=2).err
+
+
+def test_an_attribute_that_spells_out_its_default_says_so(onnxlens, save):
+    def leaky(**attributes):
+        return layers([1], lambda at, a, b: [node("LeakyRelu", [a], [b], **attributes)])
+
+    for alpha, ending in [(0.01, "0.01 (the default)"), (0.5, "0.5")]:
+        (change,) = diff(onnxlens, save, leaky(), leaky(alpha=alpha))
+        assert change["message"] == f"LeakyRelu alpha: not set → {ending}"

@@ -227,3 +227,12 @@ def test_initializers_among_the_inputs_of_a_body_take_no_operand(onnxlens, save)
     node = e.node("Scan", ["x"], ["y"], body=body, num_scan_inputs=1)
     path = save(e.model(e.graph([node], [e.value("x", [5, 2])], [e.value("y", [5, 2])]), opset=9, ir_version=3))
     assert arrows(onnxlens, path) == {("x", "PRelu"), ("PRelu", "y")}
+
+
+def test_a_node_that_cannot_run_is_named(onnxlens, save):
+    def product(rows):
+        nodes = [e.node("MatMul", ["x", "w"], ["y"])]
+        return save(e.model(e.graph(nodes, [e.value("x", [1, 4])], [e.value("y")], [e.tensor("w", [rows, 2])])))
+
+    assert onnxlens("draw", product(4), "-o", "-", "--around", "#0").err == ""
+    assert "cannot run: node 0 (MatMul)" in onnxlens("draw", product(3), "-o", "-").err

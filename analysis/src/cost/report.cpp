@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <onnxlens/analysis/cost_report.hpp>
+#include <onnxlens/analysis/failing_nodes.hpp>
 #include <tuple>
 
-#include "../failing_nodes.hpp"
 #include "../profile/slowest.hpp"
 #include "block_rows.hpp"
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <onnxlens/analysis/check.hpp>
+#include <onnxlens/analysis/failing_nodes.hpp>
 #include <onnxlens/analysis/lint.hpp>
 
 #include "../dialect.hpp"
-#include "../failing_nodes.hpp"
 #include "context.hpp"
 
 namespace onnxlens::analysis {

@@ -56,7 +56,7 @@ Result<NodeId> find_node(const schema::Model& model, std::string_view name) {
   }
   if (found.size() == 1) return found.front();
   if (!found.empty()) return wrong_usage(found.size(), " nodes are named ", name, "; give the index of one");
-  const std::optional<std::uint32_t> index = number_in<std::uint32_t>(name);
+  const std::optional<std::uint32_t> index = number_in<std::uint32_t>(name.substr(name.starts_with('#') ? 1 : 0));
   if (index && *index < model.graph().nodes.size()) return NodeId{*index};
   return wrong_usage("has no node named ", name);
 }

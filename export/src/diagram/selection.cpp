@@ -150,11 +150,12 @@ std::vector<VertexId> find_vertices(const Network& network, std::string_view pat
   const NamePattern part{pattern};
   const NamePattern whole{pattern, NamePattern::Plain::whole};
   const bool may_be_place = !pattern.empty() && '0' <= pattern.back() && pattern.back() <= '9';
+  const std::string_view place = pattern.substr(pattern.starts_with('#') ? 1 : 0);  // As reports write it.
   const auto match_node = [&](NodeId id) {
     const schema::Node node = model.node(id);
     Match match = std::max(part.match(node.name), whole.match(model.op(id).name));
     for (const std::string_view output : node.outputs) match = std::max(match, whole.match(output));
-    return may_be_place && match != Match::exact && node_place(model, id) == pattern ? Match::exact : match;
+    return may_be_place && match != Match::exact && node_place(model, id) == place ? Match::exact : match;
   };
   return best_matches(graph.vertices(), [&](VertexId id) {
     Match match =

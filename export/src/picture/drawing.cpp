@@ -1,6 +1,8 @@
 #include <onnxlens/export/diff_diagram.hpp>
 #include <onnxlens/export/drawing.hpp>
 #include <onnxlens/export/page.hpp>
+#include <onnxlens/export/shape_report.hpp>
+#include <onnxlens/export/text.hpp>
 #include <onnxlens/wire/choice.hpp>
 
 namespace onnxlens::exporter {
@@ -87,7 +89,9 @@ bool asks_for_page(std::string_view path, std::string_view format) {
 
 Result<Diagram> diagram_of(const schema::Model& model, const DrawOptions& options) {
   const Result<DrawingStart> start = start_drawing(model, options);
-  return start ? make_diagram(model, start->shapes, start->diagram) : start.error();
+  Result<Diagram> diagram = start ? make_diagram(model, start->shapes, start->diagram) : start.error();
+  if (diagram) diagram->failure = printable(ShapeReport{model, start->shapes}.failure());
+  return diagram;
 }
 
 Result<Diagram> diagram_of(const DiffReport& report, const DrawOptions& options) {
@@ -110,8 +114,12 @@ Status save_picture(const schema::Model& model, const Picture& picture, const st
 std::vector<std::string> notes_on(const Picture& picture) {
   constexpr std::size_t most_mermaid_edges = 500;
   const std::size_t edges = picture.diagram().edges.size();
-  if (picture.options().format != PictureFormat::mermaid || edges <= most_mermaid_edges) return {};
-  return {concat("by default Mermaid shows at most ", most_mermaid_edges, " edges, and this has ", with_commas(edges))};
+  std::vector<std::string> notes;
+  if (!picture.diagram().failure.empty()) notes.push_back(picture.diagram().failure);
+  if (picture.options().format == PictureFormat::mermaid && edges > most_mermaid_edges)
+    notes.push_back(
+        concat("by default Mermaid shows at most ", most_mermaid_edges, " edges, and this has ", with_commas(edges)));
+  return notes;
 }
 
 Result<std::string> page_of(const schema::Model& model, const DrawOptions& options, const PageExtras& extras) {

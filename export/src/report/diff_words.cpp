@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <onnxlens/analysis/onnx/signatures.hpp>
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/diff_report.hpp>
 #include <onnxlens/export/text.hpp>
@@ -25,6 +26,19 @@ struct SideWords {
   [[nodiscard]] std::string attribute_name() const { return shortened(model.attribute_name(side.attribute), 40); }
   [[nodiscard]] std::string attribute(std::size_t width) const {
     return attribute_text(model, model.attribute(side.attribute), width);
+  }
+  /// For an attribute that the other side does not set: some exporters spell out every default.
+  [[nodiscard]] std::string lone_attribute() const {
+    constexpr std::size_t width = 48;
+    if (!exists(side.node) || model.op(side.node).format != schema::onnx_format) return attribute(width);
+    const schema::Operator& used = model.op(side.node);
+    const std::int64_t opset = model.opset_version(used.domain, model.graph_of(side.node)).value_or(0);
+    const auto* const signature = analysis::onnx::find_signature(used.domain, used.name, opset);
+    const auto* const stated =
+        signature == nullptr ? nullptr : signature->attribute(model.attribute_name(side.attribute));
+    const std::optional<schema::Attribute> usual = stated == nullptr ? std::nullopt : stated->default_value();
+    const bool is_default = usual && attribute_text(model, *usual, 4 * width) == attribute(4 * width);
+    return concat(attribute(width), is_default ? " (the default)" : "");
   }
   [[nodiscard]] schema::Type declared() const { return model.declaration(side.declaration).type; }
 
@@ -139,8 +153,8 @@ std::string node_change_words(const Change& change, const SideWords& before, con
 std::string attribute_change_words(const Change& change, const SideWords& before, const SideWords& after) {
   const std::string subject =
       concat(before.op(), ' ', (change.action == ChangeAction::added ? after : before).attribute_name(), ": ");
-  if (change.action == ChangeAction::added) return subject + from_to("not set", after.attribute(48));
-  if (change.action == ChangeAction::removed) return subject + from_to(before.attribute(48), "not set");
+  if (change.action == ChangeAction::added) return subject + from_to("not set", after.lone_attribute());
+  if (change.action == ChangeAction::removed) return subject + from_to(before.lone_attribute(), "not set");
   const IdRange<GraphId> bodies = after.model.attribute(change.after.attribute).graphs;
   if (!bodies.empty() && after.model.source().body_links(bodies[0]) != nullptr) return subject + "another port map";
   return subject +

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <onnxlens/analysis/failing_nodes.hpp>
 #include <onnxlens/export/describe.hpp>
 #include <onnxlens/export/shape_report.hpp>
 #include <onnxlens/export/shape_text.hpp>
@@ -115,6 +116,12 @@ void ShapeReport::write_json(Output& output, std::span<const ValueId> tensors) c
       for (const OperatorId id : shapes.unknown_operators()) json.value(model.op(id).full_name());
     });
   });
+}
+
+std::string ShapeReport::failure() const {
+  const std::span<const analysis::Contradiction> all = shapes.contradictions();
+  const auto found = std::ranges::find_if(all, analysis::fails_every_run);
+  return found == all.end() ? "" : concat("cannot run: ", contradiction_text(model, *found));
 }
 
 std::vector<std::string> ShapeReport::notes() const {

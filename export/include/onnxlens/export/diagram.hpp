@@ -80,6 +80,7 @@ struct Diagram {
   /// Of the first draft, since what else fits a page depends on Graphviz. It leaves out a title that comes from the
   /// file's name. Set it to 0 if you change the diagram: its pictures then have no stamp.
   std::uint64_t hash = 0;
+  std::string failure{};  ///< Why the model cannot run on its shapes, if so. It is for a message, and is not drawn.
 };
 
 /// Whether a box is the frame or lies inside it, at any depth.

@@ -29,6 +29,8 @@ struct ShapeReport {
   void write_json(Output& output, std::span<const ValueId> tensors) const;
   /// One line each on contradictions and on operators without a rule. They may quote the model.
   [[nodiscard]] std::vector<std::string> notes() const;
+  /// One line on the first node that makes every run fail; empty if there is none.
+  [[nodiscard]] std::string failure() const;
 };
 
 }  // namespace onnxlens::exporter
