@@ -24,7 +24,6 @@ std::uint64_t split_bits_at(unsigned width, wire::ByteSpan data, std::size_t at)
 
 /// Other elements narrower than a byte fill it from its lowest bit, but single bits from its highest.
 std::uint64_t bits_at(unsigned width, wire::ByteSpan data, std::size_t at) {
-  if (width == 3 || width == 6) return split_bits_at(width, data, at);
   if (width == 1) at ^= 7;
   if (width < 8) return std::to_integer<unsigned>(data[at * width / 8]) >> (at * width % 8) & ((1U << width) - 1);
   std::uint64_t bits = 0;
@@ -81,6 +80,7 @@ struct SmallFloat {
 
 std::int64_t integer_at(ElementType type, wire::ByteSpan data, std::size_t at) {
   const ElementTraits& element = traits(type);
+  if (element.bits == 3 || element.bits == 6) return static_cast<std::int64_t>(split_bits_at(element.bits, data, at));
   const std::uint64_t bits = bits_at(element.bits, data, at);
   if (element.kind == ElementClass::boolean) return bits != 0 ? 1 : 0;
   const unsigned unused = element.kind == ElementClass::signed_integer ? 64 - element.bits : 0;

@@ -323,3 +323,7 @@ def test_extract_keeps_the_scale_of_an_annotated_tensor(make):
         main += field(14, field(1, name) + field(2, field(1, "SCALE_TENSOR") + field(2, f"{name}_scale")))
     part = make("extract", model(main), "--to", "a").path.read_bytes()
     assert (part.count(b"a_scale"), part.count(b"y_scale")) == (2, 0)
+
+
+def test_a_single_operator_is_not_offered_as_a_block(make):
+    assert "only single operators" in make("extract", unary("Neg", [2]), "--block", "Neg", code=2)

@@ -307,6 +307,7 @@ def test_elements_narrower_than_a_byte(onnxlens, tmp_path, dtype, name, packed, 
     assert (weight["dtype"], weight["bytes"], weight["values"]) == (name, len(packed), values)
     (weight,) = onnxlens.json("weights", path, "--stats")["weights"]
     assert (weight["max"], weight["mean"]) == (max(values), pytest.approx(sum(values) / len(values)))
+    assert onnxlens("weights", path, "-o", "-").err.startswith("standard output: saved as")
 
 
 def string_net(last):

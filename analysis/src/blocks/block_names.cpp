@@ -89,6 +89,9 @@ std::string series_label(std::string_view first, std::string_view last) {
   return stem == blocks::without_index(last) ? std::string{stem} : concat(first, "…", last);
 }
 
+/// A single operator goes by its node's name.
+bool can_be_named(const Block& block) { return !block.children.empty() || block.idiom != Idiom::none; }
+
 bool has_index(std::string_view part) { return part.find_first_of("0123456789") != std::string_view::npos; }
 
 /// "body.2", but not "wav2vec2".
@@ -186,7 +189,7 @@ std::vector<BlockId> find_blocks(const Blocks& blocks, std::string_view pattern)
   int best = 1;
   const auto visit = [&](const auto& self, BlockId id, int above) -> void {
     int fit = 0;
-    if (id != blocks.root() && (!blocks[id].children.empty() || blocks[id].idiom != Idiom::none)) {
+    if (id != blocks.root() && can_be_named(blocks[id])) {
       const std::string module = dotted(blocks.module(id));
       const std::string label = dotted(block_label(blocks, id));
       Match exact = std::max(whole.match(label), whole.match(module_label(blocks, id)));
@@ -213,7 +216,12 @@ Result<BlockId> find_block(const Blocks& blocks, std::string_view pattern) {
   if (!found.empty() && std::ranges::all_of(found, is_like_first)) return found[0];
   const std::string cause =
       concat(found.empty() ? "no block is named " : "several different blocks are named ", pattern);
-  if (found.empty()) found = blocks[blocks.root()].children;
+  if (found.empty()) {
+    found = blocks[blocks.root()].children;
+    std::erase_if(found, [&](BlockId id) { return !can_be_named(blocks[id]); });
+  }
+  if (found.empty())
+    return Error{.kind = ErrorKind::usage, .cause = cause, .detail = "there are only single operators"};
   found.resize(std::min<std::size_t>(found.size(), 8));
   const auto name_of = [&](BlockId id) {
     return blocks.module(id).empty() ? block_label(blocks, id) : std::string{blocks.module(id)};

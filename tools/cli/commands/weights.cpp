@@ -79,7 +79,7 @@ class Weights final : public Command {
     if (saved && tensor.type != schema::ElementType::string && schema::npy::storable_type(tensor.type) != tensor.type) {
       console.note(concat("saved as ", traits(schema::npy::storable_type(tensor.type)).dtype, ", since numpy has no ",
                           traits(tensor.type).dtype),
-                   output_);
+                   output_ == "-" ? "standard output" : output_);
     }
     return saved;
   }
