@@ -84,8 +84,12 @@ Dim greater_or_equal(ElementType /*type*/, Dim a, Dim b) { return Dim{1} - less_
 Dim modulo(ElementType type, Dim a, Dim b) { return stored_as(type, floor_mod(a, b)); }
 Dim c_modulo(ElementType /*type*/, Dim a, Dim b) { return at_most(0, a) && at_most(0, b) ? floor_mod(a, b) : Dim{}; }
 
-/// Whole powers only: libraries round the others differently.
+/// Whole powers and the roots of squares only: libraries round the others differently.
 Dim power(ElementType type, Dim a, Dim b) {
+  if (b.real() == 0.5 && a.is_constant()) {
+    const std::int64_t side = root(ElementType::float64, a).constant_or(-1);
+    return side >= 0 && side <= 1 << 12 ? stored_as(type, side) : Dim{};
+  }
   const std::int64_t exponent = b.constant_or(-1);
   if (exponent < 0 || exponent > 24) return {};
   const Dim result = product(Dims(static_cast<std::size_t>(exponent), a));
