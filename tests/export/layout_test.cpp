@@ -254,5 +254,21 @@ TEST_CASE("a box has room for its text") {
   CHECK(box_size({.label = "a", .lines = {"b", "c"}}).height >= box_size({.label = "a"}).height + 2 * 9);
 }
 
+TEST_CASE("the main path runs through the middle of a fan of branches") {
+  Diagram diagram;
+  const BoxId fork = add_box(diagram, "fork");
+  const BoxId join = add_box(diagram, "join");
+  for (int branch = 0; branch < 5; ++branch) {
+    const BoxId id = add_box(diagram, "branch");
+    const EdgeKind kind = branch == 4 ? EdgeKind::main : EdgeKind::plain;
+    diagram.edges.push_back({fork, id, kind});
+    diagram.edges.push_back({id, join, kind});
+  }
+  const Result<Layout> layout = lay_out(diagram, {});
+  REQUIRE(layout.ok());
+  const Rect& top = layout->boxes[fork];
+  CHECK(std::abs(top.x + top.width / 2 - layout->size.width / 2) < 5);
+}
+
 }  // namespace
 }  // namespace onnxlens::exporter

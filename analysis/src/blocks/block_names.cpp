@@ -22,6 +22,10 @@ std::string_view operator_label(const Blocks& blocks, const Block& block) {
     case Role::layer_norm: return "LayerNorm";
     case Role::rms_norm: return "RMSNorm";
     case Role::group_norm: return name.starts_with("Instance") ? "InstanceNorm" : "GroupNorm";
+    case Role::skip_norm:
+      return name.starts_with("SkipSimplified") ? "Add + RMSNorm"
+             : name.starts_with("SkipLayer")    ? "Add + LayerNorm"
+                                                : name;
     case Role::relu: return "ReLU";
     case Role::gelu: return "GELU";
     default: return name;
@@ -175,6 +179,10 @@ std::string block_label(const Blocks& blocks, BlockId id) {
     return module;
   if (block.idiom == Idiom::stage) return concat(block.enlarges ? "Up stage " : "Stage ", block.number);
   if (copy.idiom == Idiom::branches) return "Branches";
+  // "Transformer layer ×2" would pass for two layers where each copy is a pair.
+  const auto is_layer = [&](BlockId child) { return blocks[child].idiom == Idiom::transformer_layer; };
+  if (is_repeat && std::ranges::all_of(copy.children, is_layer))
+    return concat(copy.children.size(), " transformer layers");
   return main_operators(blocks, id, 2);
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <onnxlens/analysis/blocks.hpp>
 #include <optional>
 
@@ -19,6 +20,40 @@ Work total_work(const BlockTree& tree, const blocks::Units& units) {
   return work;
 }
 
+BlockId add_aside(BlockTree& tree, BlockList children, const IdVector<VertexId, BlockId>& fused) {
+  const BlockId aside = tree.add(BlockKind::group, Idiom::none, std::move(children));
+  tree[aside].is_auxiliary = true;
+  tree[aside].idiom = blocks::auxiliary_idiom(tree.blocks(), aside, fused);
+  return aside;
+}
+
+/// A model with two kinds of layers has two masks, which start alike. They are one block, with that start.
+void join_forked_asides(BlockTree& tree, BlockList& top, const IdVector<VertexId, BlockId>& fused) {
+  BlockList asides;
+  std::ranges::copy_if(top, std::back_inserter(asides), [&](BlockId id) { return tree[id].is_auxiliary; });
+  if (asides.size() < 3 || asides.size() > 16) return;
+  std::vector<BlockList> forks(asides.size());
+  std::vector<int> sources(asides.size());
+  const std::vector<ChildEdge> edges = tree.blocks().edges_among(asides);
+  for (const ChildEdge& edge : edges) ++sources[edge.second];
+  for (const auto& [from, to] : edges) {
+    if (sources[from] == 0 && sources[to] == 1) forks[from].push_back(asides[to]);
+  }
+  for (std::size_t at = 0; at < asides.size(); ++at) {
+    const BlockList& ends = forks[at];
+    const auto is_alike = [&](BlockId id) {
+      return tree[id].idiom != Idiom::none && tree[id].idiom == tree[ends[0]].idiom;
+    };
+    if (ends.size() < 2 || !std::ranges::all_of(ends, is_alike)) continue;
+    BlockList children = tree[asides[at]].children;
+    for (const BlockId end : ends) {
+      children.insert(children.end(), tree[end].children.begin(), tree[end].children.end());
+      std::erase(top, end);
+    }
+    *std::ranges::find(top, asides[at]) = add_aside(tree, std::move(children), fused);
+  }
+}
+
 BlockList blocks_of_scope(BlockTree& tree, ScopeId scope, const IdVector<VertexId, BlockId>& fused) {
   const blocks::Trunks trunks = blocks::find_trunks(tree, scope, fused);
   Work total;
@@ -27,14 +62,11 @@ BlockList blocks_of_scope(BlockTree& tree, ScopeId scope, const IdVector<VertexI
   for (std::size_t at = 0; at < trunks.parts.size(); ++at) {
     BlockList list = blocks::find_structure(tree, trunks.parts[at]);
     const Work work = total_work(tree, trunks.parts[at]);
-    if (trunks.feeds_aside[at] && work.macs * 100 <= total.macs && work.parameters * 100 < total.parameters) {
-      const BlockId aside = tree.add(BlockKind::group, Idiom::none, std::move(list));
-      tree[aside].is_auxiliary = true;
-      tree[aside].idiom = blocks::auxiliary_idiom(tree.blocks(), aside, fused);
-      list = {aside};
-    }
+    if (trunks.feeds_aside[at] && work.macs * 100 <= total.macs && work.parameters * 100 < total.parameters)
+      list = {add_aside(tree, std::move(list), fused)};
     top.insert(top.end(), list.begin(), list.end());
   }
+  join_forked_asides(tree, top, fused);
   return blocks::arrange(tree, top);
 }
 
@@ -42,6 +74,16 @@ BlockList blocks_of_scope(BlockTree& tree, ScopeId scope, const IdVector<VertexI
 
 bool picks_best(const DataGraph& graph, VertexId vertex) {
   return graph[vertex].role == Role::reduce && graph.model().wiring().outputs(graph[vertex].node).size() == 2;
+}
+
+std::uint32_t second_port(const Network& network, VertexId vertex) {
+  const Role role = network.graph()[vertex].role;
+  const bool has_two =
+      role == Role::add || role == Role::multiply || role == Role::matrix_product || role == Role::convolution;
+  return has_two && network.model().wiring().inputs(network.graph()[vertex].node).size() >= 6 &&
+                 !is_integer(network.input(vertex, 1).type) && is_integer(network.input(vertex, 2).type)
+             ? 3
+             : 1;
 }
 
 Blocks::Blocks(const Network& network, const BlockOptions& options) : network_(&network) {

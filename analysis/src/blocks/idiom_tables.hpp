@@ -24,6 +24,11 @@ constexpr IdiomRow idiom_row(Idiom idiom) {
     case Idiom::normalize: return {"Normalise"};
     case Idiom::affine: return {"Scale and shift"};
     case Idiom::magnitude: return {"Magnitude"};
+    case Idiom::softmax: return {"Softmax"};
+    case Idiom::mean_pooling: return {"Mean pooling"};
+    case Idiom::selective_scan: return {"Selective scan"};
+    case Idiom::positions: return {"Token positions"};
+    case Idiom::position_bias: return {"Position bias"};
     case Idiom::gelu: return {"GELU"};
     case Idiom::silu: return {"SiLU"};
     case Idiom::hard_swish: return {"Hard swish"};
@@ -70,34 +75,43 @@ inline constexpr std::array formulas{
             "matmul(~(where(test(s:softmax(add(~matmul(q, k), where(m, _, _)))), *, s) |"
             "         softmax(add(~matmul(q, k), where(m, _, _)))), v)"},
     Formula{Idiom::dot_product_attention, Role::attention,
-            "matmul(~(where(test(s:softmax(~matmul(q, k))), *, s) | softmax(~matmul(q, k))), v)"},
+            "matmul(~(where(test(s:softmax(~matmul(*, k))), *, s) | softmax(~matmul(*, k))), v)"},
+    // A part of each head, or of the tokens, may pass unturned.
+    Formula{Idiom::rotary, Role::rotary,
+            "concat(turned(x:slice(y)), slice(y)) | concat(slice(y), turned(x:slice(y))) | turned(x)"},
     Formula{
         Idiom::rotary, Role::rotary,
         "add(mul(concat(neg(slice(x) | split(x)) | mul(slice(x) | split(x), _), slice(x) | split(x)), *), mul(x, *))"},
     Formula{Idiom::layer_norm, Role::layer_norm,
-            "add?(mul?(div(d:sub(x, mean(x)), sqrt(add(mean(pow(d, 2) | mul(d, d)), _))) |"
-            "          mul(d:sub(x, mean(x)), reciprocal(r:sqrt(add(mean(pow(d, 2) | mul(d, d)), _)))), _), _)"},
+            "add?(mul?(div(d:sub(x, mean(x)), sqrt(add(mean(square(d)), _))) |"
+            "          mul(d:sub(x, mean(x)), rsqrt(add(mean(square(d)), _))), _), _)"},
+    // The mean goes into the shift.
     Formula{Idiom::layer_norm, Role::layer_norm,
-            "add(sub(_, mul(m:mean(x), r:mul?(reciprocal(sqrt(add(mean(mul(d:sub(x, m), d)), _))), _))), mul(x, r))"},
+            "add(sub(_, mul(m:mean(x), r:mul?(rsqrt(add(mean(square(d:sub(x, m))), _)), _))) |"
+            "    add?(mul(neg(m:mean(x)), r:mul?(rsqrt(add(mean(square(d:sub(x, m))), _)), _)), _), mul(x, r))"},
+    // The variance is the mean square less the square of the mean.
+    Formula{Idiom::layer_norm, Role::layer_norm,
+            "add?(mul(sub(x, ~m:mean(x)), mul?(rsqrt(add(~sub(mean(square(x)), square(m)), _)), _)), _)"},
+    // A batch norm that is given each row's own mean and variance.
+    Formula{Idiom::layer_norm, Role::layer_norm,
+            "add(mul(reshape(batchnorm(y:reshape(x), *, *, ~m:mean(y), ~reduce(sub(y, m)))), _), _)"},
     Formula{Idiom::rms_norm, Role::rms_norm,
-            "mul?(div(x, sqrt(add(mean(pow(x, 2) | mul(x, x)), _))) |"
-            "     mul(div(1, sqrt(add(mean(pow(x, 2) | mul(x, x)), _))) |"
-            "         pow(sqrt(add(mean(pow(x, 2) | mul(x, x)), _)), _) |"
-            "         reciprocal(sqrt(add(mean(pow(x, 2) | mul(x, x)), _))), x), _)"},
+            "mul?(div(x, sqrt(add(mean(square(x)), _))) | mul(rsqrt(add(mean(square(x)), _)), x), _)"},
     // An operator that only standardises leaves the scale and the shift to others.
     Formula{Idiom::group_norm, Role::group_norm,
             "add(mul(reshape(layernorm(reshape(x)) | groupnorm(reshape(x))), _), _)"},
     Formula{Idiom::layer_norm, Role::layer_norm, "add(mul(layernorm(x), _), _)"},
     Formula{Idiom::adaptive_norm, Role::layer_norm, "add(mul(layernorm(x), ~add(s, 1)), t)"},
-    Formula{Idiom::normalize, Role::other_norm, "div(x, ~reduce(x | pow(x, 2) | mul(x, x)))"},
+    Formula{Idiom::softmax, Role::softmax, "div(e:exp(sub(x, ~max(x))), ~sum(e)) | div(e:exp(x), ~sum(e))"},
+    Formula{Idiom::mean_pooling, Role::mean, "div(sum(mul(x, m)), ~sum(m)) | div(sum(mul(m, x)), ~sum(m))"},
+    // The count of the tokens so far that are not padding.
+    Formula{Idiom::positions, Role::arithmetic, "add?(mul(add?(cumsum(m:(test(test(x)) | test(x))), _), m), _)"},
+    Formula{Idiom::normalize, Role::other_norm, "div(x, ~reduce(x | square(x)))"},
     Formula{Idiom::gelu, Role::gelu,
-            "mul(mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)), 1), x), 0.5) |"
-            "mul(mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)), 1), 0.5), x) |"
-            "mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)), 1), mul(x, 0.5))"},
-    Formula{Idiom::gelu, Role::gelu,
-            "mul(add(tanh(mul(add(mul(pow(x, 3) | mul(mul(x, x), x), 0.044715), x), 0.79788)), 1), mul(x, 0.5)) |"
-            "mul(mul(add(tanh(mul(add(mul(pow(x, 3) | mul(mul(x, x), x), 0.044715), x), 0.79788)), 1), 0.5), x) |"
-            "mul(mul(add(tanh(mul(add(mul(pow(x, 3) | mul(mul(x, x), x), 0.044715), x), 0.79788)), 1), x), 0.5) |"
+            "mul(add(erf(div(x, 1.41421) | mul(x, 0.70711)) |"
+            "        tanh(mul(add(mul(pow(x, 3), 0.044715) | mul(square(x), x, 0.044715) |"
+            "                     mul(mul(mul(x, 0.044715), x), x), x), 0.79788) |"
+            "             mul(add(mul(x, x, 0.044715), 1), x, 0.79788)), 1), x, 0.5) |"
             "mul(sigmoid(mul(x, 1.702)), x)"},
     Formula{Idiom::silu, Role::activation, "mul(sigmoid(x), x)"},
     Formula{Idiom::mish, Role::activation, "mul(tanh(softplus(x)), x)"},
@@ -105,13 +119,14 @@ inline constexpr std::array formulas{
             "mul(hardsigmoid(x) | div(clip(add(x, 3)), 6) | mul(clip(add(x, 3)), 0.16667), x) |"
             "div(mul(clip(add(x, 3)), x), 6) | mul(mul(clip(add(x, 3)), x), 0.16667)"},
     // The second form rescales the product of quantized numbers.
-    Formula{Idiom::linear, Role::matrix_product, "add?(matmul(x, _) | matmul(_, x) | mul(matmul(x, _), mul(s, _)), _)"},
+    Formula{Idiom::linear, Role::matrix_product,
+            "add?(matmul(x, _) | matmul(_, x) | mul(matmul(x, _), mul(@quantize, _)), _)"},
     // An expert's weights are picked for each token.
     Formula{Idiom::none, Role::matrix_product, "matmul(~gather(_, i), x) | matmul(x, ~gather(_, i))"},
-    Formula{Idiom::none, Role::convolution, "add(conv(x, _), _) | add?(mul(conv(x, _), mul(s, _)), _)"},
+    Formula{Idiom::none, Role::convolution, "add(conv(x, _), _) | add?(mul(conv(x, _), mul(@quantize, _)), _)"},
     Formula{Idiom::none, Role::transposed_convolution, "add(deconv(x, _), _)"},
     Formula{Idiom::affine, Role::other_norm, "add(mul(x, _), _) | div(sub(x, _), _)"},
-    Formula{Idiom::magnitude, Role::arithmetic, "sqrt(add(pow(x, 2) | mul(x, x), pow(y, 2) | mul(y, y)))"},
+    Formula{Idiom::magnitude, Role::arithmetic, "sqrt(add(square(x), square(y)))"},
 };
 
 /// What a block can be in a sequence.

@@ -98,7 +98,8 @@ BlockId tuck_into(BlockTree& tree, BlockId host, BlockList plumbing, bool at_fro
   if (!at_front) {
     children.back() = tuck_into(tree, children.back(), std::move(plumbing), false);
     if (!exists(children.back())) return no<BlockId>;
-  } else if (idiom == Idiom::attention || idiom == Idiom::mlp || idiom == Idiom::gated_mlp) {
+  } else if (idiom == Idiom::attention || idiom == Idiom::mlp || idiom == Idiom::gated_mlp ||
+             (idiom == Idiom::residual && tree[plumbing[0]].role == Role::cast)) {
     children.insert(children.begin(),
                     plumbing.size() == 1 ? plumbing[0] : tree.add(BlockKind::fused, Idiom::none, std::move(plumbing)));
   } else {
@@ -204,6 +205,23 @@ bool holds(const Blocks& blocks, const Region& region, Idiom idiom) {
                              [&](const BlockList& branch) { return std::ranges::any_of(branch, is_or_holds); });
 }
 
+/// A state-space model makes its step sizes with a softplus, and the decay of its state with an exponential.
+bool scans_selectively(const Blocks& blocks, const Region& region) {
+  const DataGraph& graph = blocks.network().graph();
+  bool has_steps = false;
+  bool has_decay = false;
+  bool convolves = false;  // Then this is the layer around the scan.
+  for (const BlockId id : joined(region.branches)) {
+    if (blocks[id].attends) return false;
+    blocks.for_each_vertex(id, [&](VertexId vertex) {
+      convolves |= graph[vertex].role == Role::convolution;
+      has_steps |= graph[vertex].role == Role::softplus;
+      has_decay |= graph[vertex].role == Role::arithmetic && graph.model().op(graph[vertex].node).name == "Exp";
+    });
+  }
+  return has_steps && has_decay && !convolves;
+}
+
 }  // namespace
 
 bool routes(const Blocks& blocks, BlockId id) {
@@ -283,9 +301,14 @@ Idiom region_idiom(const Blocks& blocks, const Region& region) {
         (holds(blocks, region, Idiom::mlp) || holds(blocks, region, Idiom::gated_mlp))) {
       return Idiom::transformer_layer;
     }
+    const auto looks_up = [&](const BlockList& branch) {
+      return !branch.empty() && blocks[branch.back()].role == Role::gather && blocks[branch.back()].layers > 0;
+    };
+    if (!region.has_shortcut && total > 2 && std::ranges::all_of(region.branches, looks_up)) return Idiom::embedding;
     // A shortcut that changes the size is one projection, beside a deeper branch.
     const bool is_projected =
         region.is_parallel && region.branches.size() == 2 && total - most <= 1 && most > total - most;
+    if (!region.has_shortcut && total > 0 && scans_selectively(blocks, region)) return Idiom::selective_scan;
     return total > 0 && (region.has_shortcut || is_projected) ? Idiom::residual : Idiom::none;
   }
   if (!region.is_parallel) return Idiom::none;
@@ -296,7 +319,13 @@ Idiom region_idiom(const Blocks& blocks, const Region& region) {
 Idiom auxiliary_idiom(const Blocks& blocks, BlockId block, const IdVector<VertexId, BlockId>& fused) {
   const DataGraph& graph = blocks.network().graph();
   bool has_sines = false;
-  blocks.for_each_vertex(block, [&](VertexId vertex) { has_sines |= graph[vertex].role == Role::sine; });
+  bool has_table = false;
+  bool reads_input = false;
+  blocks.for_each_vertex(block, [&](VertexId vertex) {
+    has_sines |= graph[vertex].role == Role::sine;
+    has_table |= graph[vertex].role == Role::gather && graph.uses(vertex).empty();
+    for (const Use& use : graph.uses(vertex)) reads_input |= graph[use.source].kind == VertexKind::input;
+  });
   // What it is follows from what reads it, perhaps through a slice or two.
   VertexId vertex = blocks[block].last;
   for (int step = 0; step < 4 && !graph.readers(vertex).empty(); ++step) {
@@ -304,6 +333,7 @@ Idiom auxiliary_idiom(const Blocks& blocks, BlockId block, const IdVector<Vertex
     if (!exists(fused[vertex])) break;
     const Block& reader = blocks[fused[vertex]];
     if (reader.role == Role::rotary) return has_sines ? Idiom::rotary_table : Idiom::none;
+    if (reader.role == Role::attention && has_table && !reads_input) return Idiom::position_bias;
     if (reader.role == Role::attention)
       return blocks[block].layers == 0 && graph[vertex].role != Role::matrix_product ? Idiom::attention_mask
                                                                                      : Idiom::none;

@@ -11,7 +11,13 @@
 namespace onnxlens::analysis::blocks {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Role>, 29> role_words{{
+struct RoleWord {
+  std::string_view word;
+  Role role;
+  std::string_view name{};  ///< Only those that every format has.
+};
+
+constexpr auto role_words = std::to_array<RoleWord>({
     {"add", Role::add},
     {"sub", Role::subtract},
     {"mul", Role::multiply},
@@ -27,7 +33,13 @@ constexpr std::array<std::pair<std::string_view, Role>, 29> role_words{{
     {"clip", Role::clip},
     {"softplus", Role::softplus},
     {"softmax", Role::softmax},
-    {"mean", Role::mean},
+    {"average", Role::mean},
+    {"sum", Role::reduce, "ReduceSum"},
+    {"max", Role::reduce, "ReduceMax"},
+    {"exp", Role::arithmetic, "Exp"},
+    {"cumsum", Role::arithmetic, "CumSum"},
+    {"quantize", Role::quantize},
+    {"batchnorm", Role::batch_norm},
     {"reduce", Role::reduce},
     {"gather", Role::gather},
     {"layernorm", Role::layer_norm},
@@ -41,14 +53,27 @@ constexpr std::array<std::pair<std::string_view, Role>, 29> role_words{{
     {"split", Role::split},
     {"where", Role::select},
     {"test", Role::logic},
-}};
+});
+
+/// Words for what exporters write in several ways. `#` is the argument.
+struct Shorthand {
+  std::string_view word;
+  std::string_view text;
+};
+
+constexpr auto shorthands = std::to_array<Shorthand>({
+    {"square", "pow(#, 2) | mul(#, #)"},
+    {"mean", "average(#) | mul(sum(#), _) | div(sum(#), _)"},
+    {"turned", "add(mul(#, *), mul(~concat(~neg(~#), ~#), *))"},
+    {"rsqrt", "reciprocal(sqrt(#)) | div(1, sqrt(#)) | pow(sqrt(#), _)"},
+});
 
 }  // namespace
 
 /// Formulas are constants of this program, so a fault in one is a bug.
 class Pattern::Parser {
  public:
-  explicit Parser(std::string_view text) : rest_(text) {}
+  explicit Parser(std::string_view text, const Term* argument = nullptr) : rest_(text), argument_(argument) {}
 
   Term either() {
     Term term{.kind = Kind::either, .terms = {single()}};
@@ -74,8 +99,9 @@ class Pattern::Parser {
     if (take('*')) return {.kind = Kind::anything};
     if (take('~')) return {.kind = Kind::behind, .terms = {single()}};
     if (take('(')) return closed(either());
-    const std::string_view word = rest_.substr(0, rest_.find_first_of("(),|:? "));
-    rest_.remove_prefix(word.size());
+    if (argument_ != nullptr && take('#')) return *argument_;
+    if (take('@')) return {.kind = Kind::made_by, .role = role_word(take_word()).role};
+    const std::string_view word = take_word();
     if (word[0] <= '9') {
       Term term{.kind = Kind::number};
       std::from_chars(word.data(), word.data() + word.size(), term.number);
@@ -84,14 +110,41 @@ class Pattern::Parser {
     if (word.size() == 1)
       return take(':') ? Term{.kind = Kind::named, .letter = word[0], .terms = {single()}}
                        : Term{.kind = Kind::letter, .letter = word[0]};
-    const auto* const known = std::ranges::find(role_words, word, [](const auto& entry) { return entry.first; });
-    if (known == role_words.end()) throw std::logic_error{"a pattern names no role: " + std::string{word}};
-    Term term{.kind = take('?') ? Kind::optional_op : Kind::op, .role = known->second};
+    if (const auto* const known = std::ranges::find(shorthands, word, &Shorthand::word); known != shorthands.end()) {
+      const Term argument = single();
+      return Parser{known->text, &argument}.either();
+    }
+    const RoleWord& known = role_word(word);
+    Term term{.kind = take('?') ? Kind::optional_op : Kind::op, .role = known.role, .name = known.name};
     while (take(term.terms.empty() ? '(' : ',')) term.terms.push_back(either());
-    return closed(std::move(term));
+    return closed(term.role == Role::multiply && term.terms.size() == 3 ? in_any_order(term.terms) : std::move(term));
+  }
+
+  std::string_view take_word() {
+    const std::string_view word = rest_.substr(0, rest_.find_first_of("(),|:? "));
+    rest_.remove_prefix(word.size());
+    return word;
+  }
+
+  static const RoleWord& role_word(std::string_view word) {
+    const auto* const known = std::ranges::find(role_words, word, &RoleWord::word);
+    if (known == role_words.end()) throw std::logic_error{"a pattern names no role: " + std::string{word}};
+    return *known;
+  }
+
+  /// The first factor is always matched first, so that it gives the letters their meaning.
+  static Term in_any_order(const std::vector<Term>& factors) {
+    const auto times = [](const Term& a, const Term& b) {
+      return Term{.kind = Kind::op, .role = Role::multiply, .terms = {a, b}};
+    };
+    return {
+        .kind = Kind::either,
+        .terms = {times(times(factors[0], factors[1]), factors[2]), times(times(factors[0], factors[2]), factors[1]),
+                  times(factors[0], times(factors[1], factors[2]))}};
   }
 
   std::string_view rest_;
+  const Term* argument_;
 };
 
 class Pattern::Matcher {
@@ -155,7 +208,19 @@ class Pattern::Matcher {
     return exists(vertex) && free_[vertex] && graph_[vertex].scope == graph_[last_].scope;
   }
   [[nodiscard]] bool is_cast(VertexId vertex) const {
-    return can_take(vertex) && (graph_[vertex].role == Role::cast || graph_[vertex].role == Role::identity);
+    if (!can_take(vertex)) return false;
+    const Role role = graph_[vertex].role;
+    return role == Role::cast || role == Role::identity ||
+           (family_of(role) == Family::quantization &&
+            graph_.model().wiring().outputs(graph_[vertex].node).size() == 1);
+  }
+
+  [[nodiscard]] bool plays(VertexId vertex, const Term& term) const {
+    const auto is_named = [&](std::string_view name) { return graph_.model().op(graph_[vertex].node).name == name; };
+    // Converters write the mean over the last of three axes as a pool.
+    if (term.role == Role::mean && graph_[vertex].role == Role::global_pool)
+      return is_named("GlobalAveragePool") && network_.input(vertex, 0).shape.size() == 3;
+    return graph_[vertex].role == term.role && (term.name.empty() || is_named(term.name));
   }
 
   bool attempt(const Term& term, Operand operand) {
@@ -166,6 +231,7 @@ class Pattern::Matcher {
       case Kind::letter: return exists(operand.source) && bind(term.letter, operand);
       case Kind::named: return bind(term.letter, operand) && match(term.terms[0], operand);
       case Kind::either: return std::ranges::any_of(term.terms, [&](const Term& each) { return match(each, operand); });
+      case Kind::made_by: return exists(operand.source) && graph_[operand.source].role == term.role;
       case Kind::behind: return match_behind(term, operand);
       case Kind::op: return match_op(term, operand);
       case Kind::optional_op:
@@ -174,9 +240,27 @@ class Pattern::Matcher {
     return false;
   }
 
+  /// A quantizer stores even the constants of a formula as integers.
+  [[nodiscard]] std::optional<double> number_in(ValueId value) const {
+    const schema::Wiring& wiring = graph_.model().wiring();
+    const auto plain = [&](ValueId each) { return scalar_constant(graph_.model(), graph_.roles(), each); };
+    const auto maker_of = [&](ValueId each, Role role) {
+      const NodeId node = exists(each) ? wiring.value(each).producer : no<NodeId>;
+      return exists(node) && graph_.roles()[node] == role ? node : no<NodeId>;
+    };
+    const NodeId maker = maker_of(value, Role::dequantize);
+    if (!exists(maker)) return plain(value);
+    if (const NodeId pair = maker_of(wiring.input(maker, 0), Role::quantize); exists(pair))
+      return plain(wiring.input(pair, 0));
+    const std::optional<double> steps = plain(wiring.input(maker, 0));
+    const std::optional<double> scale = plain(wiring.input(maker, 1));
+    if (!steps || !scale) return std::nullopt;
+    return (*steps - plain(wiring.input(maker, 2)).value_or(0)) * *scale;
+  }
+
   /// As near as float16 gets. A number in an external file is known only if shape inference has read it.
   bool is_near(ValueId value, double wanted) {
-    std::optional<double> number = scalar_constant(graph_.model(), graph_.roles(), value);
+    std::optional<double> number = number_in(value);
     if (const DimList known = network_.fact(last_, value).value; !number && known.size() == 1) number = known[0].real();
     if (number) return std::abs(*number - wanted) <= 2e-3 * wanted;
     const TensorId id = stored_origin(graph_.model(), graph_.roles(), value);
@@ -209,16 +293,17 @@ class Pattern::Matcher {
       operand = input(operand.source, 0);
     }
     const VertexId vertex = operand.source;
-    if (!can_take(vertex) || graph_[vertex].role != term.role) return false;
+    if (!can_take(vertex) || !plays(vertex, term)) return false;
+    const std::uint32_t second = second_port(network_, vertex);
     members_.push_back(vertex);
     const auto match_inputs = [&](std::uint32_t swap) {
       for (std::uint32_t at = 0; at < term.terms.size(); ++at) {
-        if (!match(term.terms[at], input(vertex, at ^ swap))) return false;
+        if (!match(term.terms[at], input(vertex, (at ^ swap) == 1 ? second : at ^ swap))) return false;
       }
       return true;
     };
     if (term.role != Role::add && term.role != Role::multiply) return match_inputs(0);
-    if (graph_.model().wiring().inputs(graph_[vertex].node).size() != 2) return false;
+    if (second == 1 && graph_.model().wiring().inputs(graph_[vertex].node).size() != 2) return false;
     return undone_unless([&] { return match_inputs(0); }) || match_inputs(1);
   }
 

@@ -10,14 +10,17 @@ namespace onnxlens::analysis::blocks {
 /// A small graph of operators, written as the formula that its last operator computes:
 ///
 ///     mul(x, sigmoid(x))   operators by role; further inputs are ignored; add and mul commute
+///     mul(a, b, c)         a product of three, multiplied in any order
+///     square(a)            any of the ways to write it; see `shorthands`
 ///     x                    a single letter is any data, the same wherever the letter stands
 ///     _   0.5   *          anything but data; that constant; anything at all
+///     @quantize            data from an operator of this role, which is not taken
 ///     m:mean(x)            names what follows, so that a letter can refer to it
 ///     add?(a, _)           the operator, or just its first argument
 ///     a|b                  either
 ///     ~a                   `a`, perhaps behind a few cheap operators
 ///
-/// Casts between operators are passed over.
+/// Casts and quantization between operators are passed over.
 class Pattern {
  public:
   explicit Pattern(std::string_view formula);
@@ -37,10 +40,11 @@ class Pattern {
   class Parser;
   class Matcher;
 
-  enum class Kind : std::uint8_t { op, optional_op, letter, named, no_data, number, anything, either, behind };
+  enum class Kind : std::uint8_t { op, optional_op, letter, named, no_data, number, anything, either, behind, made_by };
   struct Term {
     Kind kind = Kind::anything;
     Role role = Role::other;
+    std::string_view name{};  ///< Of the operator, where its role says too little.
     char letter = 0;
     double number = 0;
     std::vector<Term> terms{};

@@ -140,7 +140,9 @@ class RegionFinder {
     // A skip across a change of resolution is the outline of a U-Net or a pyramid, not a block in it.
     const bool has_skip = has_shortcut || (idiom == Idiom::residual && tree_[region].layers > 4);
     const bool sprawls = tree_[region].enlarges && (has_skip || !inner.is_parallel);
-    const bool spans_much = idiom == Idiom::branches && has_shortcut && tree_[region].layers > 12;
+    const bool spans_much =
+        ((idiom == Idiom::branches && has_shortcut) || (idiom == Idiom::none && tree_[region].attends)) &&
+        tree_[region].layers > 12;
     if (sprawls || spans_much || (idiom == Idiom::none && (is_tributary || !inner.is_parallel))) tree_.loosen(region);
     return region;
   }

@@ -206,6 +206,9 @@ BlockList fold_repeats(BlockTree& tree, std::span<const BlockId> list, const Tid
     // a few in a row that each feed something else, such as the levels of a pyramid.
     const std::uint32_t layers = layers_per_copy(tree.blocks(), list, run);
     if (copies.are_parallel && !copies.share_sources) return run.count >= 8;
+    // The stretches of one stack between its taps would hide which of them a reader takes.
+    if (copies.is_tapped && !copies.are_parallel && run.period == 1 && tree[list[run.start]].kind == BlockKind::repeat)
+      return false;
     const bool is_plain =
         copies.are_parallel ? layers >= 2 && !are_named_apart(tree, list, run) : layers >= 1 && !copies.is_tapped;
     // A norm, an activation and a convolution are several boxes, and twice that is the usual residual block.

@@ -23,13 +23,15 @@ class StageFinder {
     if (stem >= 4 && stem * 2 < list.size() && is_compound(list[stem]) && is_chain(list.first(stem + 1)))
       grouped.push_back(gathered(Idiom::stem, list.first(stem)));
     for (BlockSpan rest = list.subspan(grouped.empty() ? 0 : stem); !rest.empty();) {
-      const BlockSpan run = rest.first(stage_length(rest));
-      rest = rest.subspan(run.size());
-      if (run.size() < list.size() && is_worth_a_stage(run, list.size() > tree_.most_children())) {
-        grouped.push_back(gathered(Idiom::stage, run));
-        tree_[grouped.back()].enlarges = blocks_[run[0]].enlarges && blocks_[run[0]].layers <= 1;
-      } else {
-        grouped.insert(grouped.end(), run.begin(), run.end());
+      const BlockSpan alike = rest.first(stage_length(rest));
+      rest = rest.subspan(alike.size());
+      for (const BlockSpan run : connected_runs(alike)) {
+        if (run.size() < list.size() && is_worth_a_stage(run, list.size() > tree_.most_children())) {
+          grouped.push_back(gathered(Idiom::stage, run));
+          tree_[grouped.back()].enlarges = blocks_[run[0]].enlarges && blocks_[run[0]].layers <= 1;
+        } else {
+          grouped.insert(grouped.end(), run.begin(), run.end());
+        }
       }
     }
     return grouped;
@@ -77,7 +79,7 @@ class StageFinder {
   }
 
   std::size_t stage_length(BlockSpan list) {
-    const Dim size = resolution(list[0]);
+    Dim size = resolution(list[0]);
     const auto belongs = [&](BlockId id) {
       const Idiom idiom = blocks_[id].idiom;
       return resolution(id) == size && idiom != Idiom::stage && idiom != Idiom::post_processing &&
@@ -88,12 +90,42 @@ class StageFinder {
     if (list.size() > 1 && blocks_[list[0]].layers == 0 && tree_.graph().uses(blocks_[list[1]].lead).size() > 3)
       return 1;
     std::size_t length = 1;
-    while (length < list.size() && belongs(list[length]) && !is_other_module(list[length - 1], list[length])) ++length;
+    // One number for each channel, such as a time step's embedding, suits any resolution.
+    const auto is_passing = [&](std::size_t at) {
+      return blocks_[list[at]].role == Role::matrix_product && resolution(list[at]) == Dim{1} && at + 1 < list.size() &&
+             belongs(list[at + 1]);
+    };
+    for (; length < list.size() && !is_other_module(list[length - 1], list[length]); ++length) {
+      // Where an enlarged image meets its skip, the formula of its size may change to the skip's.
+      const BlockId next = list[length];
+      if (length <= 2 && blocks_[list[0]].enlarges && !blocks_[next].enlarges && size.is_symbolic() &&
+          resolution(next).is_symbolic())
+        size = resolution(next);
+      if (!belongs(next) && !is_passing(length)) break;
+    }
     return length;
   }
 
+  /// Cuts a list where no edge passes: two branches are not one stage for having one resolution.
+  [[nodiscard]] std::vector<BlockSpan> connected_runs(BlockSpan list) const {
+    if (list.size() == 1) return {list};
+    std::vector<std::size_t> farthest(list.size());
+    for (const auto& [from, to] : blocks_.edges_among(list)) farthest[from] = to;
+    std::vector<BlockSpan> runs;
+    for (std::size_t at = 0, first = 0, reach = 0; at < list.size(); ++at) {
+      reach = std::max(reach, farthest[at]);
+      if (reach > at) continue;
+      runs.push_back(list.subspan(first, at + 1 - first));
+      first = at + 1;
+    }
+    return runs;
+  }
+
   [[nodiscard]] bool is_worth_a_stage(BlockSpan run, bool is_crowded) const {
-    const auto is_large = [&](BlockId id) { return blocks_[id].kind == BlockKind::group && blocks_[id].layers > 12; };
+    const auto is_large = [&](BlockId id) {
+      return blocks_[id].kind == BlockKind::group && blocks_[id].layers > 12 &&
+             !(is_crowded && blocks_[id].idiom == Idiom::residual && blocks_[id].attends);
+    };
     if (std::ranges::any_of(run, is_large)) return false;
     return std::ranges::any_of(run, [&](BlockId id) { return is_compound(id); }) ? run.size() >= 2
                                                                                  : run.size() >= 3 && is_crowded;
@@ -119,7 +151,8 @@ class StageFinder {
 
   [[nodiscard]] Window window(BlockId id) const {
     const VertexId lead = blocks_[id].lead;
-    return window_of(tree_.network().model(), tree_.graph()[lead].node, tree_.network().input(lead, 1).shape);
+    return window_of(tree_.network().model(), tree_.graph()[lead].node,
+                     tree_.network().input(lead, second_port(tree_.network(), lead)).shape);
   }
 
   [[nodiscard]] bool is_pointwise(BlockId id) const {
@@ -147,6 +180,13 @@ class StageFinder {
 }  // namespace
 
 BlockList with_stages(BlockTree& tree, BlockList list) {
+  // Without a convolution, four axes need not be an image.
+  const auto convolves = [&](BlockId id) {
+    bool found = false;
+    tree.blocks().for_each_block(id, [&](BlockId each) { found |= family_of(tree[each].role) == Family::convolution; });
+    return found;
+  };
+  if (std::ranges::none_of(list, convolves)) return list;
   StageFinder finder{tree, list};
   if (list.size() > crowd) list = finder.with_bottlenecks(list);
   return finder.run(list);

@@ -60,8 +60,8 @@ std::string phrases(std::initializer_list<std::string> parts) {
 
 /// "3×3 /2 depthwise", for a convolution or a pool.
 std::string window_text(const Network& network, VertexId vertex) {
-  const analysis::Window window =
-      window_of(network.model(), network.graph()[vertex].node, network.input(vertex, 1).shape);
+  const analysis::Window window = window_of(network.model(), network.graph()[vertex].node,
+                                            network.input(vertex, second_port(network, vertex)).shape);
   std::string text;
   if (!window.kernel.empty() && window.kernel.size() <= 3)
     append(text, window.kernel.size() == 1 ? "kernel " : "", sizes_text(window.kernel));
@@ -83,12 +83,21 @@ std::string widths_of(const Network& network, VertexId vertex, std::int64_t axis
              : "";
 }
 
+/// A layer that reads 8-bit integers bears the type of its weights.
+std::string integer_mark(const Network& network, const Block& block) {
+  if (block.role != Role::matrix_product && block.role != Role::convolution) return {};
+  const auto is_byte = [](schema::ElementType type) { return is_integer(type) && schema::traits(type).bits == 8; };
+  const schema::ElementType weight = network.input(block.lead, second_port(network, block.lead)).type;
+  return is_byte(network.input(block.lead, 0).type) && is_byte(weight) ? std::string{schema::traits(weight).dtype} : "";
+}
+
 std::string layer_detail(const Network& network, const Block& block) {
   const Family family = block_family(block);
   if (family == Family::convolution)
     return phrases({window_text(network, block.lead), widths_of(network, block.lead, 1)});
   if (block.role == Role::pool) return window_text(network, block.lead);
-  if (block.role == Role::matrix_product && block.work.parameters > 0 && network.graph().uses(block.lead).size() == 1)
+  if (block.role == Role::matrix_product && (block.work.parameters > 0 || block.idiom == Idiom::linear) &&
+      network.graph().use_at(block.lead, second_port(network, block.lead)) == nullptr)
     return widths_of(network, block.lead, -1);
   if (block.role == Role::gather && family == Family::embedding) return shape_caption(network.input(block.lead, 0));
   if (block.role != Role::recurrent) return {};
@@ -174,7 +183,11 @@ bool changes_shape(const Blocks& blocks, BlockId id) {
 
 /// What holds for the block in each copy of the repeats around it.
 std::string output_shape(const Blocks& blocks, BlockId id) {
-  const VertexId result = blocks.result(blocks[id].is_parallel ? one_copy(blocks, id) : id);
+  VertexId result = blocks.result(blocks[id].is_parallel ? one_copy(blocks, id) : id);
+  // A layer gives all the parts that it is then split into, not just the first.
+  const analysis::DataGraph& graph = blocks.network().graph();
+  if (blocks[id].layers > 0 && graph[result].role == Role::split && graph.uses(result).size() == 1)
+    result = graph.uses(result)[0].source;
   return outline_shape(blocks.network().output(result), blocks.varying_axes(result));
 }
 
@@ -230,6 +243,7 @@ Box closed_box(const Blocks& blocks, BlockId id) {
           .symbol = copy == id ? symbol_of(blocks, block) : "",
           .mark = is_simple(block) ? mark_caption(blocks.network(), block.last) : "",
           .repeat = copies_of(blocks, id)};
+  if (box.mark.empty() && is_simple(block)) box.mark = integer_mark(blocks.network(), block);
   if (!box.symbol.empty()) return box;
   const auto add_line = [&](const std::string& line) {
     if (!line.empty()) box.lines.push_back(line);

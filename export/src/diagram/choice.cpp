@@ -79,7 +79,8 @@ class Chooser {
   [[nodiscard]] bool is_tangle(const Block& block) const {
     const auto collects = [&](BlockId id) { return blocks_[id].role == analysis::Role::concat; };
     if (block.idiom == Idiom::post_processing && std::ranges::count_if(block.children, collects) >= 2) return true;
-    if (block.idiom == Idiom::dispatch || block.idiom == Idiom::combine) return true;
+    if (block.idiom == Idiom::dispatch || block.idiom == Idiom::combine || block.idiom == Idiom::selective_scan)
+      return true;
     if (block.idiom == Idiom::mixture_of_experts && block.operators > 40)
       return blocks_[block.children[0]].idiom != Idiom::router;
     const auto is_stretch = [&](BlockId id) {
@@ -130,6 +131,7 @@ class Chooser {
     if (blocks_[id].kind != BlockKind::group) return false;
     return std::ranges::any_of(blocks_[blocks_[id].parent].children, [&](BlockId other) {
       if (blocks_[other].kind != BlockKind::repeat || !copy_of(other).attends) return false;
+      if (is_attention_layer(blocks_[id].idiom) && blocks_[id].work.macs == copy_of(other).work.macs) return true;
       return module_label(blocks_, id).starts_with(module_label(blocks_, other) + '.');
     });
   }

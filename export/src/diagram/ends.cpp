@@ -21,6 +21,15 @@ struct End {
   BoxId box = no<BoxId>;
 };
 
+/// "h, c" or "past.0.{key,value}". Empty if that would be long.
+std::string pair_label(std::string_view a, std::string_view b) {
+  if (a.size() + b.size() <= 24) return concat(a, ", ", b);
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  const std::size_t stem = a.substr(0, same).find_last_of("._/") + 1;
+  if (stem == 0 || a.size() + b.size() - stem > 36) return {};
+  return concat(a.substr(0, stem), '{', a.substr(stem), ',', b.substr(stem), '}');
+}
+
 class Ends {
  public:
   Ends(Sketch& sketch, BoxKind kind) : sketch_(sketch), network_(sketch.network()), kind_(kind) {}
@@ -58,9 +67,15 @@ class Ends {
     names.reserve(group.size());
     for (const End* end : group) names.push_back(name_of(*end));
     const std::vector<NameGroup> folds = fold_names(names);
+    const bool is_pair =
+        group.size() == 2 && folds.size() == 2 &&
+        &network_.fact(group[0]->source, group[0]->value) == &network_.fact(group[1]->source, group[1]->value);
+    if (const std::string both = is_pair ? pair_label(names[0], names[1]) : ""; both.ends_with('}'))
+      return add_box(group, both);
     if (folds.size() > 1 && (folding != Folding::by_name || folds.size() > 4)) {
-      if (folds.size() == 2 && folds[0].pattern.size() + folds[1].pattern.size() <= 24)
-        return add_box(group, concat(folds[0].pattern, ", ", folds[1].pattern));
+      if (const std::string both = folds.size() == 2 ? pair_label(folds[0].pattern, folds[1].pattern) : "";
+          !both.empty())
+        return add_box(group, both);
       return add_box(group,
                      concat(folds[0].pattern, " and ", with_commas(group.size() - folds[0].members.size()), " more"));
     }

@@ -96,7 +96,8 @@ Result<bool> PageFitter::show_less() {
       room_.length = guesser_->guess(plan_.open).length - (real->length - most.length) - 10;
       choose();
     } else {
-      const std::size_t kept = choice_.wanted.size() - std::min(choice_.wanted.size(), 1 + turn * turn / 8);
+      // The steps grow, but never so far that they take the most wanted blocks along with the others.
+      const std::size_t kept = choice_.wanted.size() - std::min((choice_.wanted.size() + 1) / 2, 1 + turn * turn / 8);
       too_wide = real->breadth > most.breadth ? choice_.wanted[kept] : no<BlockId>;
       choice_.wanted.resize(kept);
     }

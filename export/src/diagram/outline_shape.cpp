@@ -54,11 +54,13 @@ std::optional<Fraction> as_fraction(Dim dim) {
   return fraction;
 }
 
-/// Empty unless it is one part in several, give or take what rounding does.
+/// Empty unless it is one part in several, or the whole once more, give or take what rounding does.
 std::string part_text(const Fraction& fraction) {
-  const bool is_part = fraction.over > fraction.times && fraction.over % fraction.times == 0;
+  const bool is_part = fraction.over > 1 && fraction.over % fraction.times == 0;
   const bool is_near = std::abs(fraction.offset) <= 4 * static_cast<double>(fraction.times);
-  return is_part && is_near ? concat(to_string(fraction.whole), '/', fraction.over / fraction.times) : "";
+  if (!is_part || !is_near) return {};
+  if (fraction.over == fraction.times) return concat("≈", to_string(fraction.whole));
+  return concat(to_string(fraction.whole), '/', fraction.over / fraction.times);
 }
 
 /// "height/4" for `(height + 3) // 4`, also in a product. Empty if there is no such quotient.

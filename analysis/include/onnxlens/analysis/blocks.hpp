@@ -61,6 +61,11 @@ enum class Idiom : std::uint8_t {
   dispatch,
   combine,
   magnitude,
+  softmax,
+  mean_pooling,
+  selective_scan,
+  positions,
+  position_bias,
 };
 
 constexpr bool is_attention_layer(Idiom idiom) {
@@ -69,6 +74,9 @@ constexpr bool is_attention_layer(Idiom idiom) {
 
 /// Whether a vertex gives the best few of its input, with their places.
 bool picks_best(const DataGraph& graph, VertexId vertex);
+
+/// The port of the weight or the other operand: 3 where each operand is followed by its scale and zero point, else 1.
+std::uint32_t second_port(const Network& network, VertexId vertex);
 
 struct Block {
   BlockKind kind = BlockKind::op;

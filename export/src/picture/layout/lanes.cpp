@@ -5,7 +5,6 @@
 namespace onnxlens::exporter::picture {
 namespace {
 
-constexpr Index main_weight = 128;
 constexpr Index lane_weight = 16;
 constexpr Index chain_weight = 8;
 constexpr Index branch_weight = 4;

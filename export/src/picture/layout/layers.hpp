@@ -11,6 +11,7 @@
 //   make_layers   a vertex for each box, links that all point down, and a rank for each vertex
 //   add_lanes     vertices for the edges that pass a rank, so that each hop joins neighbouring ranks
 //   place_pieces  dot orders the ranks and gives each vertex its x
+//   balance_fans  puts branches on both sides of the main path
 //   make_room     moves vertices apart for labels and frames
 //   route         the y of everything, and the lines
 //
@@ -99,6 +100,8 @@ struct Link {
   bool reversed = false;
 };
 
+inline constexpr Index main_weight = 128;  ///< Of a hop on the main path.
+
 /// A step to the next rank. The edges from one box share their hops for as long as they can.
 struct Hop {
   Index upper;
@@ -138,6 +141,7 @@ void assign_ranks(const Diagram& diagram, std::span<const Index> order, Layers& 
 Status add_lanes(Layers& layers);
 /// Returns how much of the budget `effort` it used.
 Result<std::size_t> place_pieces(Layers& layers, std::size_t effort);
+void balance_fans(Layers& layers);
 void make_room(Layers& layers);
 /// Gives the boxes and routes, with the top left corner anywhere.
 Layout route(const Diagram& diagram, Layers& layers);

@@ -80,6 +80,7 @@ Result<Layout> lay_out(const Diagram& diagram, const LayoutOptions& options) {
   if (const Status added = add_lanes(layers); !added) return added.error();
   const Result<std::size_t> effort = place_pieces(layers, options.effort);
   if (!effort) return effort.error();
+  balance_fans(layers);
   make_room(layers);
   Layout layout = route(diagram, layers);
   layout.direction = options.direction;

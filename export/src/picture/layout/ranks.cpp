@@ -58,6 +58,16 @@ void add_frame_rules(const Diagram& diagram, const Layers& layers, std::vector<R
     if (!is_kind(diagram, link.upper, BoxKind::input)) fed_in[link.lower] = std::max(fed_in[link.lower], common);
     if (!is_kind(diagram, link.lower, BoxKind::output)) feeds_in[link.upper] = std::max(feeds_in[link.upper], common);
   }
+  // The end of one main path that feeds a frame on another is a tower, which stands beside that frame.
+  std::vector<bool> is_on_main(layers.vertices.size());
+  std::vector<bool> has_main_entry(layers.frames.size());
+  for (const Link& link : flow) {
+    if (link.kind != EdgeKind::main) continue;
+    is_on_main[link.lower] = true;
+    const Index to = layers.vertices[link.lower].frame;
+    const Index entered = layers.frame_below(layers.common_frame(layers.vertices[link.upper].frame, to), to);
+    if (entered != none) has_main_entry[entered] = true;
+  }
   for (const Link& link : flow) {
     const Index from = layers.vertices[link.upper].frame;
     const Index to = layers.vertices[link.lower].frame;
@@ -66,6 +76,7 @@ void add_frame_rules(const Diagram& diagram, const Layers& layers, std::vector<R
     const Index left = layers.frame_below(main ? common : std::max(common, feeds_in[link.upper]), from);
     const Index entered = layers.frame_below(main ? common : std::max(common, fed_in[link.lower]), to);
     if (left == none && entered == none) continue;
+    if (!main && entered != none && has_main_entry[entered] && is_on_main[link.upper]) continue;
     rules.push_back({left == none ? link.upper : layers.frames[left].exit,
                      entered == none ? link.lower : layers.frames[entered].entry, 1, Bond::frame});
   }
