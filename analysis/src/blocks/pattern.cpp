@@ -76,9 +76,13 @@ class Pattern::Parser {
   explicit Parser(std::string_view text, const Term* argument = nullptr) : rest_(text), argument_(argument) {}
 
   Term either() {
-    Term term{.kind = Kind::either, .terms = {single()}};
+    Term first = single();
+    if (!take('|')) return first;
+    Term term{.kind = Kind::either};
+    term.terms.push_back(std::move(first));
+    term.terms.push_back(single());
     while (take('|')) term.terms.push_back(single());
-    return term.terms.size() == 1 ? term.terms[0] : term;
+    return term;
   }
 
  private:
