@@ -163,9 +163,11 @@ int main(int count, char** words) {
       {"edit", changed([](Plan& plan, const Arguments&) {
          return edit::apply(plan, {.metadata = {{"a", "b"}}});
        })},
-      {"extract", changed([](Plan& plan, const Arguments& given) { return extract(plan, {.to = {given.tensor}}); }, Payloads::kept)},
-      {"merge",
-       changed([](Plan& plan, const Arguments& given) { return merge(plan, must(schema::open(given.other, {.read_ahead = true}))); })},
+      {"extract", changed([](Plan& plan, const Arguments& given) { return extract(plan, {.to = {given.tensor}}); },
+                          Payloads::kept)},
+      {"merge", changed([](Plan& plan, const Arguments& given) {
+         return merge(plan, must(schema::open(given.other, {.read_ahead = true})));
+       })},
       {"simplify", changed([](Plan& plan, const Arguments&) { return simplify(plan); })},
   };
   return run_job(jobs, count, words);

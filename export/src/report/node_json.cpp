@@ -66,8 +66,7 @@ class NodeJson {
 
   void facts(std::string_view key, analysis::ShapeScope scope, std::span<const ValueId> values) {
     json_.key(key).array([&] {
-      for (const ValueId id : values)
-        exists(id) ? json_.encoded(fact_texts_.of(scope[id], fact_json)) : json_.null();
+      for (const ValueId id : values) exists(id) ? json_.encoded(fact_texts_.of(scope[id], fact_json)) : json_.null();
     });
   }
 

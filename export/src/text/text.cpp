@@ -19,8 +19,9 @@ template <class Use>
 void for_each_character(std::string_view bytes, Use use) {
   while (!bytes.empty()) {
     utf8proc_int32_t character = static_cast<unsigned char>(bytes[0]);
-    const auto size = character < 0x80 ? 1 :
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()), std::ssize(bytes), &character);
+    const auto size = character < 0x80 ? 1
+                                       : utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()),
+                                                          std::ssize(bytes), &character);
     const std::string_view encoded = bytes.substr(0, size > 0 ? static_cast<std::size_t>(size) : 1);
     use(size > 0 ? character : -1, encoded);
     bytes.remove_prefix(encoded.size());

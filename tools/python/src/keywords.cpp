@@ -51,7 +51,7 @@ std::optional<schema::Profile> Keywords::profile() {
 }
 
 void Keywords::finish() const {
-  if (left_.size() == 0) return;
+  if (left_.begin() == left_.end()) return;
   const nb::handle unknown = (*left_.begin()).first;
   const std::vector<std::string> known(known_.begin(), known_.end());
   const std::string_view closest = closest_word(converted<std::string>(unknown), known);

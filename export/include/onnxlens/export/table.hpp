@@ -37,7 +37,7 @@ class Table {
   [[nodiscard]] std::string_view text_at(std::size_t cell) const;
 
   std::vector<Column> columns_;
-  std::string text_;  // Of all cells, printable.
+  std::string text_;         // Of all cells, printable.
   std::vector<Cell> cells_;  // Row by row.
   std::vector<Style> styles_;
 };
