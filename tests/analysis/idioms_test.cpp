@@ -70,12 +70,28 @@ TEST_CASE_FIXTURE(Writer, "LayerNorm is found as TensorFlow and JAX write it") {
   }
 }
 
+TEST_CASE_FIXTURE(Writer, "a norm's sum is a mean only if it is divided by its number of terms") {
+  const auto normed = [&](const std::string& scaling, float factor, float exponent) {
+    const std::string squares = op(scaling, {sum(mul(x, x)), number(factor)});
+    return labels(mul(x, op("Pow", {op("Sqrt", {add(squares, number(1e-6F))}), number(exponent)})));
+  };
+  SUBCASE("divided by it") { CHECK(normed("Div", 128, -1) == Labels{"RMSNorm"}); }
+  SUBCASE("times its inverse") { CHECK(normed("Mul", 1.0F / 128, -1) == Labels{"RMSNorm"}); }
+  SUBCASE("divided by one less") { CHECK(normed("Div", 127, -1) != Labels{"RMSNorm"}); }
+  SUBCASE("times another number") { CHECK(normed("Mul", 128, -1) != Labels{"RMSNorm"}); }
+  SUBCASE("another power of the root") { CHECK(normed("Div", 128, 2) != Labels{"RMSNorm"}); }
+}
+
 TEST_CASE_FIXTURE(Writer, "a written-out softmax needs an exponential and a sum") {
   const auto quotient = [&](const std::string& function, const std::string& reduction) {
     const std::string e = op(function, {sub(x, op("ReduceMax", {x}))});
     return labels(op("Div", {e, op(reduction, {e})}));
   };
   SUBCASE("as it is") { CHECK(quotient("Exp", "ReduceSum") == Labels{"Softmax"}); }
+  SUBCASE("more in the divisor") {
+    const std::string e = op("Exp", {x});
+    CHECK(labels(op("Div", {e, add(sum(e), number(1))})) != Labels{"Softmax"});
+  }
   SUBCASE("another function") { CHECK(quotient("Abs", "ReduceSum") != Labels{"Softmax"}); }
   SUBCASE("another reduction") { CHECK(quotient("Exp", "ReduceMax") != Labels{"Softmax"}); }
 }

@@ -102,7 +102,7 @@ inline constexpr std::array formulas{
             "add(mul(reshape(layernorm(reshape(x)) | groupnorm(reshape(x))), _), _)"},
     Formula{Idiom::layer_norm, Role::layer_norm, "add(mul(layernorm(x), _), _)"},
     Formula{Idiom::adaptive_norm, Role::layer_norm, "add(mul(layernorm(x), ~add(s, 1)), t)"},
-    Formula{Idiom::softmax, Role::softmax, "div(e:exp(sub(x, ~max(x))), ~sum(e)) | div(e:exp(x), ~sum(e))"},
+    Formula{Idiom::softmax, Role::softmax, "div(e:exp(sub(x, ~max(x))), ^sum(e)) | div(e:exp(x), ^sum(e))"},
     Formula{Idiom::mean_pooling, Role::mean, "div(sum(mul(x, m)), ~sum(m)) | div(sum(mul(m, x)), ~sum(m))"},
     // The count of the tokens so far that are not padding.
     Formula{Idiom::positions, Role::arithmetic, "add?(mul(add?(cumsum(m:(test(test(x)) | test(x))), _), m), _)"},

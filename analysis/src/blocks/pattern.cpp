@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <onnxlens/analysis/flow.hpp>
 #include <stdexcept>
 #include <string>
@@ -63,9 +64,9 @@ struct Shorthand {
 
 constexpr auto shorthands = std::to_array<Shorthand>({
     {"square", "pow(#, 2) | mul(#, #)"},
-    {"mean", "average(#) | mul(sum(#), _) | div(sum(#), _)"},
+    {"mean", "average(#) | mul(sum(#), _=1/n) | div(sum(#), _=n)"},
     {"turned", "add(mul(#, *), mul(~concat(~neg(~#), ~#), *))"},
-    {"rsqrt", "reciprocal(sqrt(#)) | div(1, sqrt(#)) | pow(sqrt(#), _)"},
+    {"rsqrt", "reciprocal(sqrt(#)) | div(1, sqrt(#)) | pow(sqrt(#), _=-1)"},
 });
 
 }  // namespace
@@ -99,18 +100,15 @@ class Pattern::Parser {
   }
 
   Term single() {
-    if (take('_')) return {.kind = Kind::no_data};
+    if (take('_')) return take('=') ? expected(take_word()) : Term{.kind = Kind::no_data};
     if (take('*')) return {.kind = Kind::anything};
     if (take('~')) return {.kind = Kind::behind, .terms = {single()}};
+    if (take('^')) return {.kind = Kind::moved, .terms = {single()}};
     if (take('(')) return closed(either());
     if (argument_ != nullptr && take('#')) return *argument_;
     if (take('@')) return {.kind = Kind::made_by, .role = role_word(take_word()).role};
     const std::string_view word = take_word();
-    if (word[0] <= '9') {
-      Term term{.kind = Kind::number};
-      std::from_chars(word.data(), word.data() + word.size(), term.number);
-      return term;
-    }
+    if (word[0] <= '9') return numeric(Kind::number, word);
     if (word.size() == 1)
       return take(':') ? Term{.kind = Kind::named, .letter = word[0], .terms = {single()}}
                        : Term{.kind = Kind::letter, .letter = word[0]};
@@ -122,6 +120,17 @@ class Pattern::Parser {
     Term term{.kind = take('?') ? Kind::optional_op : Kind::op, .role = known.role, .name = known.name};
     while (take(term.terms.empty() ? '(' : ',')) term.terms.push_back(either());
     return closed(term.role == Role::multiply && term.terms.size() == 3 ? in_any_order(term.terms) : std::move(term));
+  }
+
+  static Term numeric(Kind kind, std::string_view word) {
+    Term term{.kind = kind};
+    std::from_chars(word.data(), word.data() + word.size(), term.number);
+    return term;
+  }
+
+  static Term expected(std::string_view word) {
+    if (word == "n") return {.kind = Kind::count};
+    return word == "1/n" ? Term{.kind = Kind::share} : numeric(Kind::no_other_number, word);
   }
 
   std::string_view take_word() {
@@ -211,6 +220,7 @@ class Pattern::Matcher {
   [[nodiscard]] bool can_take(VertexId vertex) const {
     return exists(vertex) && free_[vertex] && graph_[vertex].scope == graph_[last_].scope;
   }
+  static bool is_no_data(Operand operand) { return !exists(operand.source) && exists(operand.value); }
   [[nodiscard]] bool is_cast(VertexId vertex) const {
     if (!can_take(vertex)) return false;
     const Role role = graph_[vertex].role;
@@ -230,12 +240,16 @@ class Pattern::Matcher {
   bool attempt(const Term& term, Operand operand) {
     switch (term.kind) {
       case Kind::anything: return true;
-      case Kind::no_data: return !exists(operand.source) && exists(operand.value);
+      case Kind::no_data: return is_no_data(operand);
       case Kind::number: return !exists(operand.source) && is_near(operand.value, term.number);
       case Kind::letter: return exists(operand.source) && bind(term.letter, operand);
       case Kind::named: return bind(term.letter, operand) && match(term.terms[0], operand);
       case Kind::either: return std::ranges::any_of(term.terms, [&](const Term& each) { return match(each, operand); });
       case Kind::made_by: return exists(operand.source) && graph_[operand.source].role == term.role;
+      case Kind::no_other_number: return may_be(operand, term.number);
+      case Kind::count: return may_be(operand, summed_count());
+      case Kind::share: return may_be(operand, 1 / summed_count());
+      case Kind::moved:
       case Kind::behind: return match_behind(term, operand);
       case Kind::op: return match_op(term, operand);
       case Kind::optional_op:
@@ -262,11 +276,40 @@ class Pattern::Matcher {
     return (*steps - plain(wiring.input(maker, 2)).value_or(0)) * *scale;
   }
 
-  /// As near as float16 gets. A number in an external file is known only if shape inference has read it.
+  /// A number in an external file is known only if shape inference has read it.
+  [[nodiscard]] std::optional<double> known_number(ValueId value) const {
+    if (const std::optional<double> number = number_in(value)) return number;
+    const DimList known = network_.fact(last_, value).value;
+    return known.size() == 1 ? known[0].real() : std::nullopt;
+  }
+
+  /// By more than float16 explains. Nothing differs from NaN.
+  static bool differs(double number, double wanted) { return std::abs(number - wanted) > 2e-3 * std::abs(wanted); }
+
+  /// `wanted` is NaN if it is unknown.
+  [[nodiscard]] bool may_be(Operand operand, double wanted) const {
+    if (!is_no_data(operand)) return false;
+    const std::optional<double> number = known_number(operand.value);
+    return !number || !differs(*number, wanted);
+  }
+
+  /// How many elements the sum that was matched last adds up for each result; NaN if that is not fixed.
+  [[nodiscard]] double summed_count() const {
+    const DimList before = network_.input(sum_, 0).shape;
+    const DimList after = network_.output(sum_).shape;
+    const auto is_open = [](Dim size) { return !size.is_constant(); };
+    if (!before.is_known() || !after.is_known() ||
+        std::ranges::count_if(before, is_open) != std::ranges::count_if(after, is_open))
+      return std::numeric_limits<double>::quiet_NaN();
+    double count = 1;
+    for (const Dim size : before) count *= static_cast<double>(size.constant_or(1));
+    for (const Dim size : after) count /= static_cast<double>(size.constant_or(1));
+    return count;
+  }
+
   bool is_near(ValueId value, double wanted) {
-    std::optional<double> number = number_in(value);
-    if (const DimList known = network_.fact(last_, value).value; !number && known.size() == 1) number = known[0].real();
-    if (number) return std::abs(*number - wanted) <= 2e-3 * wanted;
+    if (const std::optional<double> number = known_number(value))
+      return !std::isnan(*number) && !differs(*number, wanted);
     const TensorId id = stored_origin(graph_.model(), graph_.roles(), value);
     if (!exists(id)) return false;
     const schema::Tensor tensor = graph_.model().tensor(id);
@@ -304,6 +347,7 @@ class Pattern::Matcher {
       for (std::uint32_t at = 0; at < term.terms.size(); ++at) {
         if (!match(term.terms[at], input(vertex, (at ^ swap) == 1 ? second : at ^ swap))) return false;
       }
+      if (term.role == Role::reduce) sum_ = vertex;
       return true;
     };
     if (term.role != Role::add && term.role != Role::multiply) return match_inputs(0);
@@ -315,9 +359,8 @@ class Pattern::Matcher {
     if (match(term.terms[0], operand)) return true;
     if (depth == 8 || !can_take(operand.source)) return false;
     const Role role = graph_[operand.source].role;
-    if (family_of(role) != Family::arithmetic && family_of(role) != Family::movement && role != Role::tanh &&
-        role != Role::clip)
-      return false;
+    const bool is_cheap = family_of(role) == Family::arithmetic || role == Role::tanh || role == Role::clip;
+    if (family_of(role) != Family::movement && !(is_cheap && term.kind == Kind::behind)) return false;
     members_.push_back(operand.source);
     const std::span<const Use> uses = graph_.uses(operand.source);
     return uses.size() <= 3 && std::ranges::any_of(uses, [&](const Use& use) {
@@ -329,6 +372,7 @@ class Pattern::Matcher {
   const DataGraph& graph_;
   const IdVector<VertexId, bool>& free_;
   VertexId last_;
+  VertexId sum_ = no<VertexId>;
   SmallVector<VertexId, 32> members_;
   SmallVector<Letter, 8> letters_;
   int steps_ = 0;

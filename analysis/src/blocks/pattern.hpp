@@ -14,11 +14,13 @@ namespace onnxlens::analysis::blocks {
 ///     square(a)            any of the ways to write it; see `shorthands`
 ///     x                    a single letter is any data, the same wherever the letter stands
 ///     _   0.5   *          anything but data; that constant; anything at all
+///     _=-1   _=n   _=1/n   anything but data or another constant; n is the number of terms in the sum before it
 ///     @quantize            data from an operator of this role, which is not taken
 ///     m:mean(x)            names what follows, so that a letter can refer to it
 ///     add?(a, _)           the operator, or just its first argument
 ///     a|b                  either
 ///     ~a                   `a`, perhaps behind a few cheap operators
+///     ^a                   the same, but they only move elements
 ///
 /// Casts and quantization between operators are passed over.
 class Pattern {
@@ -40,7 +42,22 @@ class Pattern {
   class Parser;
   class Matcher;
 
-  enum class Kind : std::uint8_t { op, optional_op, letter, named, no_data, number, anything, either, behind, made_by };
+  enum class Kind : std::uint8_t {
+    op,
+    optional_op,
+    letter,
+    named,
+    no_data,
+    number,
+    no_other_number,
+    count,
+    share,
+    anything,
+    either,
+    behind,
+    moved,
+    made_by
+  };
   struct Term {
     Kind kind = Kind::anything;
     Role role = Role::other;
