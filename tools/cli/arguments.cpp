@@ -220,7 +220,7 @@ void Flags::add(const char* name, const char* value, double& target, const char*
     target = wire::parse_number<double>(text).value_or(0);
     return target > 0 && target <= 1e9;
   };
-  add_checked(app_, section_, name, value, help, "a number above 0, up to a billion", read);
+  add_checked(app_, section_, name, value, help, "a number above 0", read);
 }
 
 void Flags::add(const char* name, const char* value, std::optional<std::string>& target, const char* help) {
@@ -272,9 +272,12 @@ Exit dispatch(int argc, char** argv) {
   }
   if (const CommandEntry* const entry = command_named(first)) return run_command(*entry, true, argc - 1, argv + 1);
   if (looks_like_command(first) && !closest_command(first).empty()) return refuse_command(first);
-  const auto is_command = [](const char* word) { return command_named(word) != nullptr && looks_like_command(word); };
-  if (char** const late = std::find_if(argv + 2, argv + argc, is_command); late != argv + argc)
-    return Console{}.fail({ErrorKind::usage, concat("the command comes first: `onnxlens ", *late, ' ', first, '`')});
+  for (int at = 2; at < argc; ++at) {
+    const bool names_folder = std::string_view{argv[at - 1]} == "--data-dir";
+    if (!names_folder && command_named(argv[at]) != nullptr && looks_like_command(argv[at]))
+      return Console{}.fail(
+          {ErrorKind::usage, concat("the command comes first: `onnxlens ", argv[at], ' ', first, '`')});
+  }
   if (looks_like_command(first) && argc > 2) return refuse_command(first);
   return run_command(*all_commands().front(), false, argc, argv);
 }
