@@ -28,6 +28,7 @@ class Timing:
     codes: Sequence[int] = (0,)
     times_itself: bool = False
     cold: Sequence[Argument] = ()  # Files to drop from the page cache before each run.
+    least_runs: int = 1
     seconds: list[float] = field(default_factory=list)
     spent: float = 0  # By whole processes, of which a command that times itself reports only a part.
     peak_mb: float = 0
@@ -53,7 +54,11 @@ class Timing:
 
     def wants_more(self, budget: float) -> bool:
         runs = len(self.seconds)
-        return not self.failure and runs < MOST_RUNS and (runs == 0 or self.spent < (1 if runs >= 3 else 5) * budget)
+        return (
+            not self.failure
+            and runs < MOST_RUNS
+            and (runs < self.least_runs or self.spent < (1 if runs >= 3 else 5) * budget)
+        )
 
     def __str__(self) -> str:
         if self.failure:
@@ -71,7 +76,9 @@ def measure(timings: list[Timing], budget: float) -> None:
     SCRATCH.mkdir(parents=True, exist_ok=True)
     for timing in timings:
         timing.run_once()
-        if timing.seconds[0] < 5 * budget:  # In a longer run, warming the cache is lost in the noise.
+        if (
+            timing.seconds[0] < 5 * budget or timing.least_runs > 1
+        ):  # In a longer run, warming the cache is lost in the noise.
             timing.seconds.clear()
             timing.spent = 0
     while pending := [timing for timing in timings if timing.wants_more(budget)]:

@@ -18,6 +18,7 @@ from timing import Timing, measure, rounded
 INTERFACES = ["command", "C++", "Python"]
 LIBONNX_JOBS = {"info", "nodes", "weights", "shapes", "check", "check-full", "diff", "edit"}
 AHEAD, NEAR = 2, 1.5
+STEADY = 3  # The runs of ours and of a floor, after one that warms up. A slow peer gets only one.
 
 
 ONNX_JOBS = compiled("onnx_jobs", "-lonnx", *LIBONNX, folder="matrix")
@@ -37,8 +38,9 @@ class Case:
         command = [filled.get(str(word), word) for word in words]
         return shell('model=$1; shift; cat "$model" | "$@"', given["MODEL"], *command) if is_piped else command
 
-    def time(self, command: Command, times_itself: bool) -> Timing:
-        timing = Timing(command, times_itself=times_itself, cold=self.input.files if self.is_cold else ())
+    def time(self, command: Command, times_itself: bool, least_runs: int = 1) -> Timing:
+        cold = self.input.files if self.is_cold else ()
+        timing = Timing(command, times_itself=times_itself, cold=cold, least_runs=least_runs)
         measure([timing], self.seconds)
         if timing.failure:
             sys.exit(f"{command} {timing.failure}")
@@ -46,10 +48,10 @@ class Case:
 
 
 @cache
-def job(case: Case, name: str, program: tuple[Argument, ...], is_call: bool) -> Timing:
+def job(case: Case, name: str, program: tuple[Argument, ...], is_call: bool, least_runs: int = 1) -> Timing:
     """A call is timed alone, after one on another small model. Otherwise the whole process counts."""
     warm_up = WARM_UP.arguments.values() if is_call else ()
-    return case.time(case.command(*program, name, *warm_up, *case.input.arguments), is_call)
+    return case.time(case.command(*program, name, *warm_up, *case.input.arguments), is_call, least_runs)
 
 
 def peer_ms(case: Case, task: Task, interface: str) -> float:
@@ -83,9 +85,9 @@ def draw_ir(case: Case, kind: str) -> Timing:
 def ours(case: Case, task: Task, interface: str) -> Timing:
     if interface == "command":
         name, *options = task.words.split()
-        return case.time(case.command(PROGRAM, name, "MODEL", *options), times_itself=False)
+        return case.time(case.command(PROGRAM, name, "MODEL", *options), times_itself=False, least_runs=STEADY)
     program = (PROGRAM.with_name("lens_jobs"),) if interface == "C++" else (sys.executable, "-m", "matrix.lens_jobs")
-    return job(case, task.name, program, True)
+    return job(case, task.name, program, True, STEADY)
 
 
 def two_digits(number: float) -> str:
@@ -114,7 +116,7 @@ class Cell:
 def cell(case: Case, task: Task, interface: str) -> Cell:
     is_fetched = case.input.is_piped or case.is_cold
     least = "read" if task.floor == "start" and is_fetched else task.floor
-    floor = job(case, least, (FLOOR,), interface != "command")
+    floor = job(case, least, (FLOOR,), interface != "command", STEADY)
     mine = ours(case, task, interface)
     return Cell(mine.ms, mine.peak_mb, peer_ms(case, task, interface) / mine.ms, mine.ms / floor.ms)
 

@@ -15,12 +15,13 @@ constexpr double frame_across = 28;
 
 }  // namespace
 
-Result<Extent> measure(const Diagram& diagram, const LayoutOptions& options) {
+Result<Extent> measure(Diagram& diagram, const LayoutOptions& options) {
   const auto boxes = static_cast<std::size_t>(std::ranges::count_if(
       diagram.boxes, [](const Box& box) { return box.kind != BoxKind::frame && box.kind != BoxKind::junction; }));
   if (boxes > page.boxes) return Extent{0, 0, boxes};
   const Result<Layout> layout = lay_out(diagram, options);
   if (!layout) return layout.error();
+  diagram.placed = layout->placed;
   const Size size = layout->size;
   return options.direction == Direction::down ? Extent{size.height, size.width, boxes}
                                               : Extent{size.width, size.height, boxes};

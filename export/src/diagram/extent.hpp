@@ -19,8 +19,8 @@ struct Extent {
 /// The room for an overview. A picture that runs to the right lies on its side.
 inline constexpr Extent page{1600, 1100, 60};
 
-/// Lays the diagram out, if it has few enough boxes to be near a page at all.
-Result<Extent> measure(const Diagram& diagram, const LayoutOptions& options);
+/// Lays the diagram out, if it has few enough boxes to be near a page at all. It sets `Diagram::placed`.
+Result<Extent> measure(Diagram& diagram, const LayoutOptions& options);
 
 inline bool fits(const Extent& extent, const Extent& room = page) {
   return extent.length <= room.length && extent.breadth <= room.breadth && extent.boxes <= room.boxes;

@@ -71,7 +71,9 @@ void PageFitter::choose() { choice_ = choose_open(*plan_.blocks, *guesser_, room
 
 void PageFitter::redraw() {
   plan_.open = choice_.all();
+  const std::shared_ptr<const PlacedPieces> placed = draft_.placed;
   draft_ = draw_(plan_);
+  draft_.placed = placed;
 }
 
 Result<bool> PageFitter::show_less() {

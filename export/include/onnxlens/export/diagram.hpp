@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <onnxlens/analysis/roles.hpp>
 #include <onnxlens/schema/ids.hpp>
 #include <optional>
@@ -68,6 +69,9 @@ struct DiagramTime {
   double unmatched_ms = 0;
 };
 
+/// What Graphviz made of the pieces of one layout.
+struct PlacedPieces;
+
 struct Diagram {
   std::string title;
   std::string subtitle;
@@ -81,6 +85,8 @@ struct Diagram {
   /// file's name. Set it to 0 if you change the diagram: its pictures then have no stamp.
   std::uint64_t hash = 0;
   std::string failure{};  ///< Why the model cannot run on its shapes, if so. It is for a message, and is not drawn.
+  /// From a layout of this diagram or a similar one. It saves time, and never changes the result.
+  std::shared_ptr<const PlacedPieces> placed{};
 };
 
 /// Whether a box is the frame or lies inside it, at any depth.

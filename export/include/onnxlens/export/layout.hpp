@@ -51,9 +51,10 @@ struct Layout {
   Size size;  ///< Of the whole picture: margins, title and legend included.
   Direction direction = Direction::down;
   IdVector<BoxId, Rect> boxes;
-  std::vector<Route> routes;  ///< One for each edge.
-  std::vector<Rect> legend;   ///< One for each entry.
-  std::size_t effort = 0;     ///< What it took of the budget.
+  std::vector<Route> routes;                   ///< One for each edge.
+  std::vector<Rect> legend;                    ///< One for each entry.
+  std::size_t effort = 0;                      ///< What it took of the budget.
+  std::shared_ptr<const PlacedPieces> placed;  ///< For `Diagram::placed`.
 };
 
 /// The size of a box that is not a frame. It does not depend on the fonts that are installed.

@@ -139,8 +139,12 @@ std::vector<Index> order_vertices(const Diagram& diagram, Layers& layers);
 void assign_ranks(const Diagram& diagram, std::span<const Index> order, Layers& layers);
 
 Status add_lanes(Layers& layers);
-/// Returns how much of the budget `effort` it used.
-Result<std::size_t> place_pieces(Layers& layers, std::size_t effort);
+struct Placement {
+  std::size_t effort;  ///< What it used of the budget.
+  std::shared_ptr<const PlacedPieces> pieces;
+};
+/// `earlier` may be null. A piece from there counts against the budget all the same.
+Result<Placement> place_pieces(Layers& layers, std::size_t effort, const PlacedPieces* earlier);
 void balance_fans(Layers& layers);
 void make_room(Layers& layers);
 /// Gives the boxes and routes, with the top left corner anywhere.

@@ -78,13 +78,14 @@ Result<Layout> lay_out(const Diagram& diagram, const LayoutOptions& options) {
   using namespace picture;
   Layers layers = make_layers(diagram, options.direction);
   if (const Status added = add_lanes(layers); !added) return added.error();
-  const Result<std::size_t> effort = place_pieces(layers, options.effort);
-  if (!effort) return effort.error();
+  const Result<Placement> placement = place_pieces(layers, options.effort, diagram.placed.get());
+  if (!placement) return placement.error();
   balance_fans(layers);
   make_room(layers);
   Layout layout = route(diagram, layers);
   layout.direction = options.direction;
-  layout.effort = *effort;
+  layout.effort = placement->effort;
+  layout.placed = placement->pieces;
   if (!layers.runs_down()) for_each_part(layout, [](Rect& part) { part = {part.y, part.x, part.height, part.width}; });
   put_on_page(diagram, options, layout);
   return layout;

@@ -10,6 +10,10 @@
 #include "layers.hpp"
 #include "piece_text.hpp"
 
+struct onnxlens::exporter::PlacedPieces {
+  std::unordered_map<std::string, std::vector<double>, wire::TextHash> by_text;
+};
+
 namespace onnxlens::exporter::picture {
 namespace {
 
@@ -24,8 +28,9 @@ constexpr double most_drift = 400;
 
 class PiecePlacer {
  public:
-  PiecePlacer(Layers& layers, std::size_t effort)
+  PiecePlacer(Layers& layers, std::size_t effort, const PlacedPieces* earlier)
       : layers_(layers),
+        earlier_(earlier),
         effort_(effort),
         budget_(layers.vertices.size() <= small_diagram ? small_diagram_budget : large_diagram_budget),
         costs_(layers.ranks) {
@@ -33,7 +38,7 @@ class PiecePlacer {
       for (const Index vertex : layers.rows[rank]) costs_[rank] += 1 + layers.arriving[vertex].size();
   }
 
-  Result<std::size_t> run() {
+  Result<Placement> run() {
     if (layers_.ranks > 0) pack_row(0);
     Index narrow = none;  // The last rank with one vertex.
     for (Index first = 0; first + 1 < layers_.ranks;) {
@@ -46,7 +51,7 @@ class PiecePlacer {
       }
       if (width(first) == 1 && narrow != none) limit_drift(narrow, first);
     }
-    return std::min(spent_, effort_);
+    return Placement{std::min(spent_, effort_), std::make_shared<const PlacedPieces>(std::move(known_))};
   }
 
  private:
@@ -68,10 +73,15 @@ class PiecePlacer {
     return best;
   }
 
+  [[nodiscard]] Result<std::vector<double>> places_of(const std::string& piece) const {
+    if (earlier_ != nullptr && earlier_->by_text.contains(piece)) return earlier_->by_text.at(piece);
+    return run_dot(piece);
+  }
+
   Status place_piece(Index first, Index last) {
-    const auto [entry, is_new] = known_.try_emplace(piece_text(layers_, first, last));
+    const auto [entry, is_new] = known_.by_text.try_emplace(piece_text(layers_, first, last));
     if (is_new) {
-      Result<std::vector<double>> places = run_dot(entry->first);
+      Result<std::vector<double>> places = places_of(entry->first);
       if (!places) return places.error();
       entry->second = *std::move(places);
       spent_ += effort_of_a_run;
@@ -166,16 +176,19 @@ class PiecePlacer {
   }
 
   Layers& layers_;
+  const PlacedPieces* earlier_;
   std::size_t effort_;
   std::size_t spent_ = 0;
   std::size_t budget_;
   std::vector<std::size_t> costs_;
   std::vector<double> seam_;  ///< Where the piece above put the shared rank.
-  std::unordered_map<std::string, std::vector<double>, wire::TextHash> known_;
+  PlacedPieces known_;
 };
 
 }  // namespace
 
-Result<std::size_t> place_pieces(Layers& layers, std::size_t effort) { return PiecePlacer{layers, effort}.run(); }
+Result<Placement> place_pieces(Layers& layers, std::size_t effort, const PlacedPieces* earlier) {
+  return PiecePlacer{layers, effort, earlier}.run();
+}
 
 }  // namespace onnxlens::exporter::picture
