@@ -76,9 +76,8 @@ def measure(timings: list[Timing], budget: float) -> None:
     SCRATCH.mkdir(parents=True, exist_ok=True)
     for timing in timings:
         timing.run_once()
-        if (
-            timing.seconds[0] < 5 * budget or timing.least_runs > 1
-        ):  # In a longer run, warming the cache is lost in the noise.
+        # In a longer run, warming the cache is lost in the noise.
+        if timing.seconds[0] < 5 * budget or timing.least_runs > 1:
             timing.seconds.clear()
             timing.spent = 0
     while pending := [timing for timing in timings if timing.wants_more(budget)]:

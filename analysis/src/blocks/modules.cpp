@@ -34,7 +34,8 @@ std::string_view module_of(const schema::Model& model, NodeId node) {
 
 std::string_view module_of_weight(const schema::Model& model, NodeId node) {
   constexpr std::string_view tail = ".weight";
-  const std::string_view name = model.node(node).inputs.size() > 1 ? model.node(node).inputs[1] : "";
+  const schema::Node reader = model.node(node);
+  const std::string_view name = reader.inputs.size() > 1 ? reader.inputs[1] : "";
   return name.ends_with(tail) && name.size() <= longest_module ? name.substr(0, name.size() - tail.size()) : "";
 }
 

@@ -7,6 +7,12 @@
 namespace onnxlens::analysis::blocks {
 namespace {
 
+bool holds_family(const Blocks& blocks, BlockId id, Family family) {
+  bool found = false;
+  blocks.for_each_block(id, [&](BlockId each) { found |= family_of(blocks[each].role) == family; });
+  return found;
+}
+
 class StageFinder {
  public:
   StageFinder(BlockTree& tree, BlockSpan list)
@@ -160,11 +166,7 @@ class StageFinder {
     return !own.kernel.empty() && std::ranges::count(own.kernel, 1) == std::ssize(own.kernel);
   }
 
-  [[nodiscard]] bool is_activated(BlockId id) const {
-    bool found = false;
-    blocks_.for_each_block(id, [&](BlockId each) { found |= family_of(blocks_[each].role) == Family::activation; });
-    return found;
-  }
+  [[nodiscard]] bool is_activated(BlockId id) const { return holds_family(blocks_, id, Family::activation); }
 
   [[nodiscard]] bool is_chain(BlockSpan list) const {
     const std::vector<ChildEdge> edges = blocks_.edges_among(list);
@@ -181,11 +183,7 @@ class StageFinder {
 
 BlockList with_stages(BlockTree& tree, BlockList list) {
   // Without a convolution, four axes need not be an image.
-  const auto convolves = [&](BlockId id) {
-    bool found = false;
-    tree.blocks().for_each_block(id, [&](BlockId each) { found |= family_of(tree[each].role) == Family::convolution; });
-    return found;
-  };
+  const auto convolves = [&](BlockId id) { return holds_family(tree.blocks(), id, Family::convolution); };
   if (std::ranges::none_of(list, convolves)) return list;
   StageFinder finder{tree, list};
   if (list.size() > crowd) list = finder.with_bottlenecks(list);
